@@ -1,0 +1,163 @@
+"""Log-likelihoods of the logit, probit and multinomial models, with their gradients and Hessians.
+
+Here X is the whole design matrix: add the column of ones yourself (`with_ones`). `logit`, `probit` and
+`multinomial` check their input. The `Model` objects hold the mathematics, and solvers call them directly.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from helpers import inputs
+from helpers.inputs import Array
+
+EXP_LIMIT = 700.0  # exp overflows just above 709
+
+
+class Likelihood(NamedTuple):
+    """A summed log-likelihood (natural logarithm), its gradient (p,) and its Hessian (p, p)."""
+
+    value: Any
+    gradient: Any
+    hessian: Any
+
+
+def with_ones(X: ArrayLike) -> Array:
+    """Put a column of ones before the features: (..., n, d) becomes (..., n, d + 1), and (n,) becomes (n, 2)."""
+    table = inputs.numbers(X, "X") if np.ndim(X) > 2 else inputs.features(X)
+    return np.concatenate([np.ones((*table.shape[:-1], 1)), table], axis=-1)
+
+
+def weighted_logs(counts: Array, values: Array) -> Array:
+    """counts (n, m) @ log(values (m, k)), in which a zero value costs nothing unless its count is positive."""
+    zero, weights = values == 0, counts.astype(float, copy=False)
+    total = weights @ np.log(np.where(zero, 1, values))
+    if zero.any():
+        total[weights @ zero.astype(float) > 0] = -np.inf
+    return total
+
+
+def logit(coef: ArrayLike, X: ArrayLike, y: ArrayLike) -> Likelihood:
+    """The model P(y = 1) = sigmoid(X @ coef), for coef (p,), X (n, p) and two labels y (n,)."""
+    return _checked(LOGIT, coef, X, y)
+
+
+def probit(coef: ArrayLike, X: ArrayLike, y: ArrayLike) -> Likelihood:
+    """The model P(y = 1) = Phi(X @ coef), for coef (p,), X (n, p) and two labels y (n,)."""
+    return _checked(PROBIT, coef, X, y)
+
+
+def multinomial(coef: ArrayLike, X: ArrayLike, y: ArrayLike) -> Likelihood:
+    """The softmax model for K classes, in which the first class has score 0 and the others X @ coef.
+
+    coef is (p, K - 1). The gradient and the Hessian list the parameters class by class, as ``coef.T.ravel()``.
+    """
+    return _checked(MULTINOMIAL, coef, X, y)
+
+
+@np.errstate(under="ignore")
+def _checked(model: "Model", coef: ArrayLike, X: ArrayLike, y: ArrayLike) -> Likelihood:
+    table, column = inputs.features(X), inputs.vector(inputs.labels(y, "y"), "y")
+    inputs.same_length(X=table, y=column)
+    if column[0] in (-1, 0, 1) and (column == column[0]).all():
+        n_classes, codes = 2, (column == 1).astype(int)  # a lone 0, -1 or 1 says which class it is
+    else:
+        levels, codes = inputs.classes(column, binary=model.binary)
+        n_classes = len(levels)
+    weights = inputs.numbers(coef, "coef")
+    shape = (table.shape[1], n_classes - 1)
+    if weights.shape != shape and not (n_classes == 2 and weights.shape == shape[:1]):
+        raise ValueError(
+            f"coef has shape {weights.shape}, but X has {shape[0]} columns and y {n_classes} classes."
+        )
+    return model.evaluate(weights.T.ravel(), table, model.target(codes, n_classes), True)
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a solver needs to know about a model.
+
+    Attributes:
+        target: (class numbers (..., n), K) -> the labels in the form that ``evaluate`` takes, n last.
+        evaluate: (coef, X, target, whether the Hessian is wanted) -> `Likelihood`.
+        log_probabilities: scores (n, K - 1) -> (n, K).
+    """
+
+    name: str
+    binary: bool
+    target: Callable[[Array, int], Array]
+    evaluate: Callable[[Array, Array, Array, bool], Likelihood]
+    log_probabilities: Callable[[Array], Array]
+
+
+def _binary(name: str, terms: Callable[[Array], tuple[Any, Array, Array]], log_cdf: Any) -> Model:
+    """Build a two-class model, in which a row's probability depends only on its margin, sign * (x @ coef)."""
+
+    def evaluate(coef: Array, X: Array, sign: Array, with_hessian: bool) -> Likelihood:
+        margin = sign * (X @ coef[..., None])[..., 0]
+        value, slope, curvature = terms(margin)
+        gradient = (X.mT @ (sign * slope)[..., None])[..., 0]  # the chain rule, summed over rows
+        hessian = -((X.mT * curvature[..., None, :]) @ X) if with_hessian else None
+        return Likelihood(value, gradient, hessian)
+
+    return Model(name, True, lambda codes, _: 2.0 * codes - 1, evaluate, lambda a: log_cdf(a * [-1, 1]))
+
+
+def logit_terms(margin: Array) -> tuple[Any, Array, Array]:
+    """Return the sum of log sigmoid(margin), and each term's slope and downward curvature."""
+    capped = np.maximum(margin, -EXP_LIMIT)  # further out, log sigmoid is the straight line added below
+    odds = np.exp(-capped)  # against the observed label
+    right = 1 / (1 + odds)
+    wrong = odds * right
+    return (margin - capped - np.log1p(odds)).sum(axis=-1), wrong, wrong * right
+
+
+def probit_terms(margin: Array) -> tuple[Any, Array, Array]:
+    """Return the sum of log Phi(margin), and each term's slope and downward curvature."""
+    log_cdf = special.log_ndtr(margin)
+    near = np.clip(margin, -50, 50)
+    slope = np.exp(-(near**2) / 2 - np.maximum(log_cdf, -1300)) / np.sqrt(2 * np.pi)  # phi / Phi
+    excess = slope + margin
+    far = margin < -50
+    if far.any():  # there the two terms of the excess cancel, so use its continued fraction
+        depth = -margin[far]
+        excess[far] = 1 / (depth + 2 / (depth + 3 / (depth + 4 / (depth + 5 / depth))))
+        slope[far] = depth + excess[far]
+    return log_cdf.sum(axis=-1), slope, slope * excess
+
+
+def _one_hot(codes: Array, n_classes: int) -> Array:
+    return codes == np.arange(1, n_classes)[:, None]
+
+
+def _evaluate_multinomial(coef: Array, X: Array, chosen: Array, with_hessian: bool) -> Likelihood:
+    """``chosen`` is (K - 1, n): whether each row is in each class after the first."""
+    others, (n, p) = len(chosen), X.shape
+    scores = coef.reshape(others, p) @ X.T
+    top = np.maximum(scores.max(axis=0), 0)  # subtracted so that exp cannot overflow
+    probability = np.exp(scores - top)
+    total = probability.sum(axis=0) + np.exp(-top)
+    probability /= total
+    value = ((scores * chosen).sum(axis=0) - top - np.log(total)).sum()
+    gradient = ((chosen - probability) @ X).ravel()
+    if not with_hessian:
+        return Likelihood(value, gradient, None)
+    # Block (k, l) is X' diag(p_k p_l) X, less X' diag(p_k) X on the diagonal.
+    weighted = (probability[:, None, :] * X.T).reshape(others * p, n)
+    hessian = weighted @ weighted.T
+    k = np.arange(others)
+    hessian.reshape(others, p, others, p)[k, :, k, :] -= (weighted @ X).reshape(others, p, p)
+    return Likelihood(value, gradient, hessian)
+
+
+def _log_softmax(scores: Array) -> Array:
+    return special.log_softmax(np.column_stack([np.zeros(len(scores)), scores]), axis=1)
+
+
+LOGIT = _binary("logistic", logit_terms, special.log_expit)
+PROBIT = _binary("probit", probit_terms, special.log_ndtr)
+MULTINOMIAL = Model("multinomial", False, _one_hot, _evaluate_multinomial, _log_softmax)

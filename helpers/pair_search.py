@@ -1,0 +1,80 @@
+"""Find the two Gaussian bumps, of height and width 1, whose sum is closest to each trial's responses.
+
+The squared error has several valleys. A grid finds every valley that might be the deepest, and Newton's
+method goes to the bottom of each.
+"""
+
+import numpy as np
+
+from helpers.design import BLOCK_CELLS
+from helpers.inputs import Array
+from helpers.optimisers import newton
+
+SPACING = 0.25  # of the grid, in widths
+REACH = 6  # beyond this many widths a neuron does not respond
+MAX_GRID = 5000
+
+
+@np.errstate(under="ignore")
+def best_pairs(responses: Array, preferred: Array) -> Array:
+    """(trials, 2) sorted positions, for responses (trials, neurons) of neurons that prefer (neurons,)."""
+    near = np.arange(-REACH / SPACING, REACH / SPACING + 1)
+    grid = np.unique(np.rint(preferred / SPACING)[:, None] + near) * SPACING
+    if len(grid) > MAX_GRID:
+        raise ValueError(
+            f"The preferred stimuli cover {len(grid) * SPACING:,.0f} tuning widths, and the limit is "
+            f"{MAX_GRID * SPACING:,.0f}. Check that they are in the same unit as the width."
+        )
+    bumps = np.exp(-((grid[:, None] - preferred) ** 2) / 2)
+    overlap = bumps @ bumps.T
+    group = max(BLOCK_CELLS // max(len(preferred), len(grid)), 1)
+    pairs = []
+    for first in range(0, len(responses), group):
+        block = responses[first : first + group]
+        trial, starts = _valleys(block, bumps, overlap)
+        # On the diagonal the gradient is the same for both stimuli, so they could never part.
+        starts = grid[starts] + SPACING / 4 * (starts[:, :1] == starts[:, 1:]) * [-1, 1]
+        distance = starts[:, :, None] - preferred
+        climb = newton(_closeness, np.zeros(starts.shape), data=[distance, block[trial]], tolerance=1e-6)
+        order = np.lexsort((-climb.value, trial))
+        deepest = order[np.searchsorted(trial[order], np.arange(len(block)))]
+        pairs.append(np.sort(starts + climb.x, axis=1)[deepest])
+    return np.concatenate(pairs)
+
+
+def _valleys(responses: Array, bumps: Array, overlap: Array) -> tuple[Array, Array]:
+    """Return a trial number (starts,) and two grid indices (starts, 2) for each valley worth exploring."""
+    # Up to a constant, half the squared error of the pair (i, j) is alone[i] + alone[j] + overlap[i, j].
+    alone = overlap.diagonal()[:, None] / 2 - bumps @ responses.T  # (grid, trials)
+    profile = np.full(alone.shape, np.inf)  # the error at each i, with the best partner j
+    for j in range(len(bumps)):
+        np.minimum(profile, alone[j] + overlap[:, j, None], out=profile)
+    profile += alone
+
+    padded = np.pad(profile, [(1, 1), (0, 0)], constant_values=np.inf)
+    dips = (profile < padded[:-2]) & (profile <= padded[2:])
+    # A valley's true floor lies between grid points. The curvature bounds how far below them it can be.
+    size = np.abs(responses) @ bumps.T
+    slack = SPACING**2 / 4 * (2 * overlap.diagonal().max() + 2 * size.max(axis=1) + 1)
+    i, trial = np.nonzero(dips & (profile <= profile.min(axis=0) + slack))
+    j = (alone.T[trial] + overlap[i]).argmin(axis=1)
+    shape = (len(responses), len(bumps), len(bumps))
+    distinct = np.unique(np.ravel_multi_index((trial, np.minimum(i, j), np.maximum(i, j)), shape))
+    trial, low, high = np.unravel_index(distinct, shape)
+    return trial, np.column_stack([low, high])
+
+
+def _closeness(shift: Array, distance: Array, responses: Array) -> tuple[Array, Array, Array]:
+    """Minus half the squared error, with its gradient and a Hessian bent downwards where it is not already."""
+    z = distance + shift[:, :, None]  # (starts, 2, neurons)
+    bump = np.exp(-0.5 * z * z)
+    fall = z * bump  # minus the slope of each bump
+    residual = responses - bump[:, 0] - bump[:, 1]
+    gradient = -np.vecdot(fall, residual[:, None])
+    bend = np.vecdot(z * fall - bump, residual[:, None]) - np.vecdot(fall, fall)
+    cross = -np.vecdot(fall[:, 0], fall[:, 1])
+    largest = bend.mean(axis=1) + np.hypot((bend[:, 0] - bend[:, 1]) / 2, cross)  # eigenvalue of the Hessian
+    # Subtracting the gradient's length too keeps steps under one width, and costs nothing at the optimum.
+    bend -= (np.maximum(2 * largest, 0) + np.hypot(*gradient.T) + 1e-10)[:, None]
+    hessian = np.stack([bend[:, 0], cross, cross, bend[:, 1]], axis=1).reshape(-1, 2, 2)
+    return -np.vecdot(residual, residual) / 2, gradient, hessian
