@@ -2,17 +2,18 @@
 
 import base64
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import matplotlib.pyplot as plt
+from matplotlib import pyplot
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 SCREEN_DPI = 96
+OUR_LEGEND = "legend below"
 SHARPNESS = 2  # picture pixels per screen pixel, for high-resolution screens
 
 
@@ -24,14 +25,12 @@ class Canvas:
             raise ValueError(
                 f"Pass the figure first, as in show(fig, 'What it shows.'), not {type(figure).__name__}."
             )
-        plt.close(figure)  # or Jupyter would display it a second time
+        pyplot.close(figure)  # if pyplot made it, Jupyter would display it a second time
         figure.set_dpi(SCREEN_DPI * SHARPNESS)
         self.figure, self.agg = figure, FigureCanvasAgg(figure)
         self.size = [round(inches * SCREEN_DPI) for inches in figure.get_size_inches()]
         self.panels = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
         self.fixed = {artist for ax in self.panels for artist in ax.get_children()}
-        self.fixed_containers = [list(ax.containers) for ax in self.panels]
-        self.has_own_legend = bool(figure.legends)
         self.background: Any = None
         self.scenery: list[Any] = []
 
@@ -40,20 +39,26 @@ class Canvas:
         self._add_legend()
         self.agg.draw()
 
-    def repaint(self, draw: Callable[..., object]) -> None:
-        """Replace what ``draw(*panels)`` added last time with what it adds now."""
-        for ax, containers in zip(self.panels, self.fixed_containers):
-            for artist in self._added(ax):
+    @contextmanager
+    def frame(self, draw: Callable[..., object]) -> Iterator[None]:
+        """Paint what ``draw(*panels)`` adds, and take it out of the figure again when the block ends."""
+        containers = [list(ax.containers) for ax in self.panels]
+        try:
+            for ax in self.panels:
+                ax.set_prop_cycle(None)  # so that lines keep their colours from frame to frame
+            draw(*self.panels)
+            moving = [*self._added(), *(ax.title for ax in self.panels)]
+            if self._scenery() != self.scenery:
+                self._paint_background(moving)
+            self.agg.restore_region(self.background)
+            for artist in sorted(moving, key=Artist.get_zorder):
+                self.figure.draw_artist(artist)
+            yield
+        finally:
+            for artist in self._added():
                 artist.remove()
-            ax.containers[:] = containers
-            ax.set_prop_cycle(None)  # so that lines keep their colours from frame to frame
-        draw(*self.panels)
-        moving = [artist for ax in self.panels for artist in (*self._added(ax), ax.title)]
-        if self._scenery() != self.scenery:
-            self._paint_background(moving)
-        self.agg.restore_region(self.background)
-        for artist in sorted(moving, key=Artist.get_zorder):
-            self.figure.draw_artist(artist)
+            for ax, before in zip(self.panels, containers):
+                ax.containers[:] = before
 
     def jpeg(self) -> bytes:
         """The pixels in the format that is quickest to make, for a moving picture."""
@@ -63,8 +68,8 @@ class Canvas:
         """The pixels without loss, as the text that a notebook stores."""
         return base64.b64encode(self._encode(self._image().convert("RGB"), "PNG")).decode()
 
-    def _added(self, ax: Axes) -> list[Artist]:
-        return [artist for artist in ax.get_children() if artist not in self.fixed]
+    def _added(self) -> list[Artist]:
+        return [artist for ax in self.panels for artist in ax.get_children() if artist not in self.fixed]
 
     def _scenery(self) -> list[Any]:
         """What the background depends on. If ``draw`` changes any of it, the background is drawn again."""
@@ -101,19 +106,20 @@ class Canvas:
         return {label: handle for ax in bare for handle, label in zip(*ax.get_legend_handles_labels())}
 
     def _add_legend(self) -> None:
-        if self.has_own_legend:
+        if any(legend.get_gid() != OUR_LEGEND for legend in self.figure.legends):
             return
         self.figure.legends.clear()
         if entries := self._legend_entries():
-            # As many columns as fit, allowing about 13 characters to the inch and 7 for each sample.
-            across = max(int(13 * self.figure.get_figwidth() / (max(map(len, entries)) + 7)), 1)
-            if sum(len(label) + 7 for label in entries) < 13 * self.figure.get_figwidth():
+            # As many columns as fit, allowing about 12 characters to the inch and 7 for each sample.
+            across = max(int(12 * self.figure.get_figwidth() / (max(map(len, entries)) + 7)), 1)
+            if sum(len(label) + 7 for label in entries) < 12 * self.figure.get_figwidth():
                 across = len(entries)
             rows = -(-len(entries) // across)
             place: Any = "outside lower center"
-            self.figure.legend(
+            legend = self.figure.legend(
                 entries.values(), entries, loc=place, ncols=-(-len(entries) // rows), columnspacing=1.3
             )
+            legend.set_gid(OUR_LEGEND)
 
     def _image(self) -> Image.Image:
         return Image.frombuffer(

@@ -116,5 +116,16 @@ def intensity_neuron(size: Size, *, rng: Seed = None) -> tuple[Array, Array]:
     return np.asarray(intensity), np.asarray(generator.poisson(intensity))
 
 
+def two_clouds(centres: ArrayLike, *, rng: Seed = None) -> tuple[Array, Array]:
+    """50 unit-variance points around each of two centres (..., 2, d): points (..., 100, d) and labels (100,).
+
+    The first centre's points are labelled -1, and the second's +1.
+    """
+    pairs = inputs.numbers(centres, "centres")
+    if pairs.ndim < 2 or pairs.shape[-2] != 2:
+        raise ValueError(f"centres must have shape (..., 2, d), but has shape {pairs.shape}.")
+    return np.random.default_rng(rng).normal(np.repeat(pairs, 50, axis=-2)), np.repeat([-1, 1], 50)
+
+
 def _spikes(log_odds: Array, generator: np.random.Generator) -> Array:
     return (generator.random(log_odds.shape) < special.expit(log_odds)).astype(int)

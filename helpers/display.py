@@ -3,7 +3,7 @@
 import html
 import math
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any
 
@@ -24,7 +24,7 @@ def show(figure: Figure, alt: str) -> None:
     """
     canvas = Canvas(figure)
     canvas.paint()
-    _publish(canvas, alt, {})
+    _publish(_still(canvas, alt), canvas, alt)
 
 
 def explore(figure: Figure, draw: Callable[..., object], alt: str, **controls: Any) -> None:
@@ -45,7 +45,7 @@ def explore(figure: Figure, draw: Callable[..., object], alt: str, **controls: A
     """
     explorer = Explorer(figure, draw, alt, controls)
     view = {"model_id": explorer.model_id, "version_major": 2, "version_minor": 0}
-    _publish(explorer.canvas, alt, {WIDGET_VIEW: view})
+    _publish(explorer.still | {WIDGET_VIEW: view}, explorer.canvas, alt)
 
 
 def slider(low: float, high: float, *, start: float, step: float | None = None, log: bool = False) -> Any:
@@ -55,17 +55,19 @@ def slider(low: float, high: float, *, start: float, step: float | None = None, 
     if log:
         ends = {"min": math.log10(low), "max": math.log10(high)}
         return widgets.FloatLogSlider(
-            start, **ends, step=step or (ends["max"] - ends["min"]) / 100, readout_format=".3~g"
+            start, **ends, step=step or (ends["max"] - ends["min"]) / 100, readout_format=".3g"
         )
     if all(isinstance(setting, int) for setting in (low, high, start, step or 1)):
         return widgets.IntSlider(start, low, high, step or 1)
     step = step or 10 ** math.floor(math.log10((high - low) / 30))
-    return widgets.FloatSlider(start, min=low, max=high, step=step, readout_format=".4~g")
+    decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
+    return widgets.FloatSlider(start, min=low, max=high, step=step, readout_format=f".{decimals}f")
 
 
-def choice(options: Sequence[Any], *, start: Any = None) -> Any:
+def choice(options: Iterable[Any], *, start: Any = None) -> Any:
     """A slider over a list of values or words. It starts at the first unless told otherwise."""
-    return widgets.SelectionSlider(options=list(options), value=options[0] if start is None else start)
+    values = list(options)
+    return widgets.SelectionSlider(options=values, value=values[0] if start is None else start)
 
 
 class Explorer(widgets.VBox):
@@ -83,22 +85,22 @@ class Explorer(widgets.VBox):
             control.description = control.description or name.replace("_", " ")
             control.style.description_width, control.layout.width = "10em", "min(36em, 98%)"
         layout = {"width": f"{self.canvas.size[0]}px", "max_width": "100%"}
-        self.picture = widgets.Image(value=self.frame(), format="jpeg", tooltip=alt, layout=layout)
+        with self.canvas.frame(self._draw):
+            self.picture = widgets.Image(value=self.canvas.jpeg(), format="jpeg", tooltip=alt, layout=layout)
+            self.still = _still(self.canvas, alt)
         self.problem = widgets.HTML()
         super().__init__([*controls.values(), self.picture, self.problem])
         for control in controls.values():
             control.observe(self.refresh, "value")
 
-    def frame(self) -> bytes:
-        """The picture for the controls' present values."""
-        values = {name: control.value for name, control in self.controls.items()}
-        self.canvas.repaint(lambda *panels: self.draw(*panels, **values))
-        return self.canvas.jpeg()
+    def _draw(self, *panels: Any) -> None:
+        self.draw(*panels, **{name: control.value for name, control in self.controls.items()})
 
     def refresh(self, _change: object = None) -> None:
         """Update the picture. Jupyter would swallow an error raised here, so it is written under the picture."""
         try:
-            self.picture.value = self.frame()
+            with self.canvas.frame(self._draw):
+                self.picture.value = self.canvas.jpeg()
             self.problem.value = ""
         except Exception as error:
             report = html.escape("".join(traceback.format_exception(error, limit=-3)))
@@ -126,6 +128,10 @@ def _frozen(function: Callable[..., object]) -> Callable[..., object]:
     return tied(function)
 
 
-def _publish(canvas: Canvas, alt: str, extra: dict[str, Any]) -> None:
-    bundle = {"image/png": canvas.png(), "text/plain": f"{alt}\n{summarise(canvas.figure)}", **extra}
+def _still(canvas: Canvas, alt: str) -> dict[str, Any]:
+    """What a notebook stores: the picture, and text that the tests can compare."""
+    return {"image/png": canvas.png(), "text/plain": f"{alt}\n{summarise(canvas.figure)}"}
+
+
+def _publish(bundle: dict[str, Any], canvas: Canvas, alt: str) -> None:
     display(bundle, raw=True, metadata={"image/png": {"width": canvas.size[0], "alt": alt}})

@@ -152,6 +152,16 @@ def step_uphill(
     return [x + step, *results]
 
 
+def finite_differences(function: Callable[[Array], ArrayLike], x: ArrayLike, step: float = 1e-5) -> Array:
+    """Estimate a derivative at x (p,) by nudging each coordinate both ways, to check a formula.
+
+    A function that returns a number gives its gradient (p,). One that returns a gradient gives its Hessian.
+    """
+    point = inputs.vector(inputs.numbers(x, "x"), "x")
+    nudges = inputs.positive(step, "step") * np.eye(len(point))
+    return np.array([np.subtract(function(point + h), function(point - h)) / (2 * step) for h in nudges]).T
+
+
 def _start(start: ArrayLike) -> Array:
     x = np.atleast_1d(inputs.numbers(start, "start"))
     if x.ndim > 2:

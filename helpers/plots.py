@@ -3,10 +3,11 @@
 from typing import Any
 
 import matplotlib as mpl
-import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -25,6 +26,8 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": 10,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.07,
     "font.size": 10,
     "image.cmap": "Blues",
     "legend.frameon": False,
@@ -38,10 +41,12 @@ def panels(
 ) -> tuple[Any, Any]:
     """Like ``plt.subplots(1, count)`` in the course's style. Settings such as ``xlabel`` go to every panel.
 
-    Successive lines differ in dash as well as in colour.
+    Nothing appears until the figure is passed to `show` or `explore`. Successive lines differ in dash
+    as well as in colour.
     """
     mpl.rcParams.update(STYLE)
-    figure, axes = plt.subplots(1, count, figsize=(width or (6.0 if count == 1 else 8.0), height))
+    figure = Figure(figsize=(width or (6.0 if count == 1 else 8.0), height))
+    axes = figure.subplots(1, count)
     for ax in figure.axes:
         ax.set(**settings)
     return figure, axes
@@ -84,8 +89,9 @@ def boundary(ax: Axes, coef: ArrayLike, **style: Any) -> None:
 def direction(ax: Axes, weights: ArrayLike, **style: Any) -> None:
     """Draw the unit vector along weights (2,), from the origin."""
     x, y = np.asarray(weights, dtype=float) / np.linalg.norm(np.asarray(weights, dtype=float))
-    head: Any = (3, 0, np.degrees(np.arctan2(y, x)) - 90)  # a triangle, turned to point along the vector
-    ax.plot([0, x], [0, y], lw=2.5, marker=head, ms=10, markevery=[1], **_line(style))
+    tip = np.array([0, -1 + 0.4j, -1 - 0.4j, 0]) * complex(x, y)  # multiplying turns the arrowhead
+    head = MarkerStyle(np.column_stack([tip.real, tip.imag]))
+    ax.plot([0, x], [0, y], lw=2, marker=head, ms=20, markevery=[1], **_line(style))
 
 
 def ellipse(ax: Axes, centre: ArrayLike, covariance: ArrayLike, level: float = 0.95, **style: Any) -> None:

@@ -1,0 +1,47 @@
+"""References for notebooks 15 and 16."""
+
+import numpy as np
+
+from helpers import information
+from helpers.exercises.marking import exercise
+from helpers.inputs import Array
+
+
+@exercise(
+    ([0.5, 0.5],),
+    ([0.7, 0.2, 0.1],),
+    extreme=[([0.5, 0.0, 0.25, 0.25],), ([1.0, 0.0],)],
+    hint="numpy makes 0 * log(0) NaN, but it should count as 0. Leave out the outcomes with p = 0.",
+    mistakes={"Weight each surprise by its probability.": lambda p: -np.log2(p).sum()},
+)
+def entropy_in_bits(p: Array) -> float:
+    return information.entropy(p)
+
+
+@exercise(
+    ([[0.4, 0.1], [0.1, 0.4]],),
+    ([[0.1, 0.0, 0.3], [0.4, 0.1, 0.1]],),
+    ([[0.0, 0.0, 0.2], [0.0, 0.5, 0.0], [0.3, 0.0, 0.0]],),
+    mistakes={
+        "That is the covariance. Divide it by both standard deviations.": lambda table: np.cov(
+            np.indices(table.shape).reshape(2, -1), aweights=table.ravel(), ddof=0
+        )[0, 1],
+    },
+)
+def table_correlation(table: Array) -> float:
+    cells = np.indices(table.shape).reshape(2, -1)
+    return float(np.corrcoef(np.repeat(cells, np.rint(10 * table.ravel()).astype(int), axis=1))[0, 1])
+
+
+@exercise(
+    ([0.5, 0.5], [0.9, 0.1]),
+    ([0.2, 0.3, 0.5], [0.25, 0.5, 0.25]),
+    extreme=[([0.5, 0.5, 0.0], [0.25, 0.75, 0.0]), ([0.5, 0.5], [1.0, 0.0])],
+    hint="Outcomes with p = 0 add nothing. One with p > 0 and q = 0 makes the divergence infinite.",
+    mistakes={
+        "You have swapped p and q. The average is taken under p.": lambda p, q: information.kl_divergence(q, p),
+        "That is the cross-entropy. Subtract the entropy of p.": information.cross_entropy,
+    },
+)
+def divergence_in_bits(p: Array, q: Array) -> float:
+    return information.kl_divergence(p, q)
