@@ -1,4 +1,6 @@
-"""References for notebooks 1 to 3."""
+"""References for notebooks 0 to 3."""
+
+import math
 
 import numpy as np
 
@@ -7,6 +9,21 @@ from helpers.exercises.marking import exercise
 from helpers.inputs import Array
 
 POSTERIOR = [1.0, 2.0, 4.0, 7.0, 10.0], [0.15, 0.27, 0.26, 0.21, 0.11]
+
+
+@exercise(
+    (0.5, 2, 1),
+    (0.2, 1, 3),
+    (0.9, 4, 0),
+    mistakes={
+        "Each tail has a probability too: 1 - p.": lambda p, heads, tails: p**heads,
+        "That counts every order of the tosses. We want one particular sequence.": lambda p, heads, tails: (
+            math.comb(heads + tails, heads) * sequence_probability(p, heads, tails)
+        ),
+    },
+)
+def sequence_probability(p: float, heads: int, tails: int) -> float:
+    return math.prod([p] * heads + [1 - p] * tails)
 
 
 @exercise(
