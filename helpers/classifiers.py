@@ -60,7 +60,7 @@ def least_squares(X: Features, y: ArrayLike, intercept: bool = True) -> LinearCl
     coef[easy] = _normal_equations(scaled.select(easy), sign[easy])
     for i in np.flatnonzero(~easy):
         design.require_independent(scaled.select(i), X)
-        coef[i] = _normal_equations(design.decorrelate(scaled.select(i), None), sign[i])
+        coef[i] = _normal_equations(design.decorrelate(scaled.select(i), np.ones(sign.shape[1]))[0], sign[i])
     errors = np.count_nonzero(np.vecmat(coef, _signed_columns(table, sign, intercept)) <= 0, axis=1)
     return _classifier(X, coef, classes, errors / sign.shape[1], np.zeros(len(coef), int), intercept)
 
@@ -147,11 +147,12 @@ def logistic_ascent(
     # At a true maximum, a Newton step would hardly move any margin.
     done = climb.converged
     Z = design.standardise(table[done], intercept).Z if done.any() else signed[done].mT
-    _, slope, curvature = logit_terms(np.vecmat(climb.x[done], signed[done]))
+    margins = np.vecmat(climb.x[done], signed[done])
+    _, slope, curvature = logit_terms(margins)
     inverse = np.linalg.pinv((Z.mT * curvature[:, None, :]) @ Z, hermitian=True)
     shift = np.matvec(Z, np.matvec(inverse, np.vecmat(sign[done] * slope, Z)))
     reason = climb.reason.copy()
-    reason[np.flatnonzero(done)[np.abs(shift).max(axis=1) > 0.5]] = STALLED
+    reason[np.flatnonzero(done)[(np.abs(shift).max(axis=1) > 0.5) | (margins > 0).all(axis=1)]] = STALLED
     if _is_stack(X):
         return replace(climb, reason=reason)
     return Climb(climb.path[:, 0], int(climb.steps[0]), str(reason[0]))

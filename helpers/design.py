@@ -123,15 +123,18 @@ def balanced(Z: Array) -> tuple[Array, Array]:
     return scaled, unit
 
 
-def decorrelate(design: Design, prior_sd: float | None) -> Design:
-    """Change to perpendicular columns, since a Hessian of nearly parallel ones would lose twice the digits."""
-    if prior_sd is None:
-        rows, unit = balanced(design.Z)
-        rows *= unit
-    else:
-        rows = np.vstack([design.Z, design.prior_root(prior_sd)])
-    change = np.linalg.inv(np.linalg.qr(rows, mode="r")) * np.sqrt(len(design.Z))
-    return Design((change.T @ design.Z.T).T, design.centre, design.basis @ change)
+def decorrelate(design: Design, weights: Array, prior_sd: float | None = None) -> tuple[Design, Array]:
+    """Change to columns that are perpendicular under these row weights (n,), with the prior if there is one.
+
+    A Hessian of nearly parallel columns would lose twice as many digits as this does. Also return the
+    (p, p) matrix that takes old coefficients to new ones.
+    """
+    rows = design.Z * np.sqrt(weights)[:, None]
+    if prior_sd is not None:
+        rows = np.vstack([rows, design.prior_root(prior_sd)])
+    to_new = np.linalg.qr(rows, mode="r")
+    to_old = np.linalg.inv(to_new)
+    return Design((to_old.T @ design.Z.T).T, design.centre, design.basis @ to_old), to_new
 
 
 def column_titles(X: Any, d: int) -> list[str]:

@@ -141,7 +141,7 @@ def _read_sheet(file: Path, sheet: str | None) -> Iterator[tables.Row]:
                 width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
                 _limit(width * int(corner[2]), tables.MAX_CELLS, "cells")
     with CalamineWorkbook.from_path(file) as book:
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     filled = [name for name in sheets if sheets[name].height]
     if not filled:
         raise FileError("The file is empty.")

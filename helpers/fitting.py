@@ -13,7 +13,7 @@ from helpers.optimisers import ConvergenceError, NewtonClimb, newton
 from helpers.separation import SeparationError, separating_columns
 
 USUAL_STEPS = 14  # ordinary data need about six. Later, separated rows' weights start to vanish in rounding
-MAX_STEPS = 300
+MAX_ROUNDS = 100
 
 
 @dataclass(frozen=True)
@@ -88,29 +88,48 @@ def solve(problem: Problem, X: Any) -> tuple[Problem, Array, float]:
     if problem.settled(climb):
         return problem, climb.x, climb.value
 
-    design, start = problem.design, climb.x
-    independent = designs.well_conditioned(design.Z)
     if problem.prior_sd is None:  # with a prior there is always exactly one maximum
-        if not independent:
-            designs.require_independent(design, X)
-        names = designs.column_titles(X, len(design.centre))
-        involved = separating_columns(design.Z, problem.codes, design.Z.shape[1] > len(names))
-        if involved.any():
-            raise SeparationError(
-                f"The classes are separated by {designs.listing(names, involved)}: a boundary can be drawn "
-                "with no row on its wrong side, so the likelihood keeps rising as the coefficients grow, "
-                "and has no maximum. Pass prior_sd (say 1, for features of size about 1) to get a finite fit.",
-                tuple(np.flatnonzero(involved).tolist()),
-            )
-    if not independent:
-        problem, start = (
-            replace(problem, design=designs.decorrelate(design, problem.prior_sd)),
-            problem.start(),
+        _require_a_maximum(problem, X)
+    return _climb_with_care(problem)
+
+
+def _require_a_maximum(problem: Problem, X: Any) -> None:
+    design = problem.design
+    if not designs.well_conditioned(design.Z):
+        designs.require_independent(design, X)
+    names = designs.column_titles(X, len(design.centre))
+    involved = separating_columns(design.Z, problem.codes, intercept=design.Z.shape[1] > len(names))
+    if involved.any():
+        raise SeparationError(
+            f"The classes are separated by {designs.listing(names, involved)}: a boundary can be drawn "
+            "with no row on its wrong side, so the likelihood keeps rising as the coefficients grow, "
+            "and has no maximum. Pass prior_sd (say 1, for features of size about 1) to get a finite fit.",
+            tuple(np.flatnonzero(involved).tolist()),
         )
-    climb = problem.climb(start, MAX_STEPS, tolerance=1e-7)
-    if not climb.converged:
-        raise ConvergenceError(
-            f"Newton's method did not converge ({climb.reason}, after {climb.steps} steps). The classes are "
-            "almost separated, or a few values are extreme. Pass prior_sd, or a smaller one."
-        )
-    return problem, climb.x, climb.value
+
+
+def _climb_with_care(problem: Problem) -> tuple[Problem, Array, float]:
+    """Climb a hill that is awkward, from nearly parallel columns, wild rows or classes that barely overlap.
+
+    Every few steps, change to coordinates in which the hill is round where we stand.
+    """
+    Z = problem.design.Z
+    coef = np.zeros((problem.n_classes - 1, Z.shape[1]))
+    for _ in range(MAX_ROUNDS):
+        likeliest = problem.model.log_probabilities(Z @ coef.T).max(axis=1)
+        doubt = np.maximum(-np.expm1(likeliest), 1e-40)  # a row that the model is sure of adds no curvature
+        design, to_new = designs.decorrelate(problem.design, doubt, problem.prior_sd)
+        local, start = replace(problem, design=design), coef @ to_new.T
+        climb = local.climb(start.ravel(), max_steps=8, tolerance=1e-7)
+        end = climb.x.reshape(coef.shape)
+        # Judge arrival by the rows' scores, which mean the same in any coordinates.
+        before, after = design.Z @ start.T, design.Z @ end.T
+        if climb.converged and np.allclose(before, after, rtol=1e-4, atol=1e-4):
+            return local, climb.x, climb.value
+        if np.array_equal(start, end):
+            break
+        coef = np.linalg.solve(to_new, end.T).T
+    raise ConvergenceError(
+        "Newton's method did not converge. The classes are almost separated, or a few values are extreme. "
+        "Check for those, or pass prior_sd (a smaller one, if you already do)."
+    )

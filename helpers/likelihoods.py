@@ -131,27 +131,32 @@ def probit_terms(margin: Array) -> tuple[Any, Array, Array]:
 
 
 def _one_hot(codes: Array, n_classes: int) -> Array:
-    return codes == np.arange(1, n_classes)[:, None]
+    return codes == np.arange(n_classes)[:, None]
 
 
 def _evaluate_multinomial(coef: Array, X: Array, chosen: Array, with_hessian: bool) -> Likelihood:
-    """``chosen`` is (K - 1, n): whether each row is in each class after the first."""
-    others, (n, p) = len(chosen), X.shape
-    scores = coef.reshape(others, p) @ X.T
-    top = np.maximum(scores.max(axis=0), 0)  # subtracted so that exp cannot overflow
-    probability = np.exp(scores - top)
-    total = probability.sum(axis=0) + np.exp(-top)
+    """``chosen`` is (K, n): whether each row is in each class.
+
+    Wherever the formulas have 1 - p, we add up the other classes instead, which stays accurate as p nears 1.
+    """
+    K, (n, p) = len(chosen), X.shape
+    scores = np.zeros((K, n))
+    np.matmul(coef.reshape(K - 1, p), X.T, out=scores[1:])
+    scores -= scores.max(axis=0)  # so that exp cannot overflow
+    probability = np.exp(scores)
+    total = probability.sum(axis=0)
     probability /= total
-    value = ((scores * chosen).sum(axis=0) - top - np.log(total)).sum()
-    gradient = ((chosen - probability) @ X).ravel()
+    value = np.vdot(scores, chosen) - np.log(total).sum()
+    wrong = probability * ~chosen
+    gradient = ((chosen[1:] * wrong.sum(axis=0) - wrong[1:]) @ X).ravel()
     if not with_hessian:
         return Likelihood(value, gradient, None)
-    # Block (k, l) is X' diag(p_k p_l) X, less X' diag(p_k) X on the diagonal.
-    weighted = (probability[:, None, :] * X.T).reshape(others * p, n)
-    hessian = weighted @ weighted.T
-    k = np.arange(others)
-    hessian.reshape(others, p, others, p)[k, :, k, :] -= (weighted @ X).reshape(others, p, p)
-    return Likelihood(value, gradient, hessian)
+    # Block (k, l) is X' diag(p_k p_l) X. A diagonal block is minus the sum of the others in its row.
+    weighted = (probability[:, None, :] * X.T).reshape(K * p, n)
+    blocks, k = (weighted @ weighted.T).reshape(K, p, K, p), np.arange(K)
+    blocks[k, :, k, :] = 0
+    blocks[k, :, k, :] = -blocks.sum(axis=2)
+    return Likelihood(value, gradient, blocks.reshape(K * p, K * p)[p:, p:])
 
 
 def _log_softmax(scores: Array) -> Array:

@@ -27,11 +27,13 @@ def best_pairs(responses: Array, preferred: Array) -> Array:
         )
     bumps = np.exp(-((grid[:, None] - preferred) ** 2) / 2)
     overlap = bumps @ bumps.T
+    # With gaps between the neurons, or only a few, valleys wind and can hide between grid points.
+    patchy = len(preferred) < 10 or np.diff(np.sort(preferred)).max() > 0.8
     group = max(BLOCK_CELLS // max(len(preferred), len(grid)), 1)
     pairs = []
     for first in range(0, len(responses), group):
         block = responses[first : first + group]
-        trial, starts = _valleys(block, bumps, overlap)
+        trial, starts = _valleys(block, bumps, overlap, patchy)
         # On the diagonal the gradient is the same for both stimuli, so they could never part.
         starts = grid[starts] + SPACING / 4 * (starts[:, :1] == starts[:, 1:]) * [-1, 1]
         distance = starts[:, :, None] - preferred
@@ -42,7 +44,7 @@ def best_pairs(responses: Array, preferred: Array) -> Array:
     return np.concatenate(pairs)
 
 
-def _valleys(responses: Array, bumps: Array, overlap: Array) -> tuple[Array, Array]:
+def _valleys(responses: Array, bumps: Array, overlap: Array, patchy: bool) -> tuple[Array, Array]:
     """Return a trial number (starts,) and two grid indices (starts, 2) for each valley worth exploring."""
     # Up to a constant, half the squared error of the pair (i, j) is alone[i] + alone[j] + overlap[i, j].
     alone = overlap.diagonal()[:, None] / 2 - bumps @ responses.T  # (grid, trials)
@@ -52,7 +54,7 @@ def _valleys(responses: Array, bumps: Array, overlap: Array) -> tuple[Array, Arr
     profile += alone
 
     padded = np.pad(profile, [(1, 1), (0, 0)], constant_values=np.inf)
-    dips = (profile < padded[:-2]) & (profile <= padded[2:])
+    dips = patchy | (profile < padded[:-2]) & (profile <= padded[2:])
     # A valley's true floor lies between grid points. The curvature bounds how far below them it can be.
     size = np.abs(responses) @ bumps.T
     slack = SPACING**2 / 4 * (2 * overlap.diagonal().max() + 2 * size.max(axis=1) + 1)

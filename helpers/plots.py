@@ -55,7 +55,8 @@ def panels(
 def plain(text: object) -> str:
     """Make any name safe to show in a figure, where a pair of dollar signs would start mathematics."""
     spelled = str(text) if str(text).isprintable() else repr(text)
-    return spelled.replace("$", r"\$")
+    # A legend skips a name that starts with an underscore, unless an invisible space comes first.
+    return "\u200b" * spelled.startswith("_") + spelled.replace("$", r"\$")
 
 
 def scatter_classes(ax: Axes, X: ArrayLike, y: ArrayLike, names: Any = None, size: float = 3.5) -> None:

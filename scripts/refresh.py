@@ -14,7 +14,6 @@ from nbclient import NotebookClient
 
 from helpers.display import WIDGET_VIEW
 
-NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -48,7 +47,7 @@ def refresh(path: Path, force: bool = False) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("notebooks", nargs="*", type=Path, default=sorted(NOTEBOOKS.glob("*.ipynb")))
+    parser.add_argument("notebooks", nargs="*", type=Path, default=sorted(Path("notebooks").glob("*.ipynb")))
     parser.add_argument("--force", action="store_true", help="rewrite them all, as after a change of colours")
     chosen = parser.parse_args()
     with ProcessPoolExecutor(2) as pool:

@@ -112,7 +112,7 @@ def _attempt(function: Function, task: Exercise, arguments: Case) -> Trial | str
         return f"{failed}Your function raised {type(error).__name__}: {error}{place}"
     for name, before, after in zip(_parameters(task), arguments, lent):
         if isinstance(before, np.ndarray) and not np.array_equal(before, after):
-            return f"{failed}Your function changed its argument {name}. Write {name} = {name} + ..., not +=, or use a copy."
+            return f"{failed}Your function changed its argument {name}. Avoid += and -= on it, or use a copy."
     if result is None or result is ...:
         return "Your function returns nothing yet. End it with a return line, then run this cell again."
     expected = np.asarray(_run(task.reference, arguments), dtype=float)
@@ -130,7 +130,7 @@ def _attempt(function: Function, task: Exercise, arguments: Case) -> Trial | str
             advice = "The terms are right: now add them up."
         elif _close(got.T, expected):
             advice = "It is the transpose of the right answer."
-        return f"{failed}Wrong shape: your function returned {_shape(got)}, but should return {_shape(expected)}. {advice}"
+        return f"{failed}Wrong shape: yours is {_shape(got)}, but should be {_shape(expected)}. {advice}"
     return Trial(arguments, got, expected)
 
 
@@ -166,7 +166,7 @@ def _factors(trials: list[Trial], names: list[str]) -> Iterator[tuple[str, list[
     yield "Your result is in nats, and should be in bits: use np.log2.", [np.log(2)] * len(trials)
     yield "Your result is in bits, and should be in nats: use np.log.", [1 / np.log(2)] * len(trials)
     for name, values in zip(names, zip(*(trial.arguments for trial in trials))):
-        if all(np.ndim(value) > 0 for value in values):
+        if all(map(np.ndim, values)) and len(set(map(len, values))) > 1:  # or any constant factor would fit
             yield (
                 f"You took a mean where a sum is needed: your result is divided by len({name}).",
                 [1 / len(v) for v in values],

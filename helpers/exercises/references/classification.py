@@ -35,7 +35,9 @@ def climb_quadratic(A: Array, c: Array, start: Array, learning_rate: float, step
     (BOWL,),
     ([[9.0, 1.0, 0.0], [1.0, 2.0, 0.5], [0.0, 0.5, 1.0]],),
     mistakes={
-        "That is the limit of stability, where the steepest error never shrinks.": lambda A: 2 / linalg.norm(A, 2),
+        "That is the limit of stability, where the steepest error never shrinks.": lambda A: (
+            2 / linalg.norm(A, 2)
+        ),
         "Only the largest and the smallest eigenvalue matter, not all of them.": lambda A: 2 / np.trace(A),
     },
 )
@@ -63,9 +65,9 @@ def training_error(coef: Array, x: Array, s: Array) -> float:
     ([0.5, 3.0, -4.0], [2.0, -1.0], [0.0, 0.5]),
     ([-1.0, 0.2, 0.1], [0.0, 3.0], [1.0, 1.0]),
     mistakes={
-        "The score's standard deviation is the length of w, not 1.": lambda coef, plus, minus: (
-            special.ndtr([-coef[0] - coef[1:] @ plus, coef[0] + coef[1:] @ minus]).mean()
-        ),
+        "The score's standard deviation is the length of w, not 1.": lambda coef, plus, minus: special.ndtr(
+            [-coef[0] - coef[1:] @ plus, coef[0] + coef[1:] @ minus]
+        ).mean(),
         "That is the chance of being right.": lambda *given: 1 - exact_error(*given),
     },
 )
@@ -98,7 +100,11 @@ def logistic_gradient(coef: Array, X: Array, s: Array) -> Array:
 @exercise(
     (SIGNED_CASE[1],),
     ([[1.0, 0.0, 3.0], [1.0, 2.0, -1.0], [1.0, 5.0, 1.0], [1.0, -2.0, 0.0]],),
-    mistakes={"The sigmoid's slope is at most 1/4, which makes the hill four times flatter.": lambda X: 2 / linalg.norm(X, 2) ** 2},
+    mistakes={
+        "The sigmoid's slope is at most 1/4, which makes the hill four times flatter.": lambda X: (
+            2 / linalg.norm(X, 2) ** 2
+        )
+    },
 )
 def safe_rate_limit(X: Array) -> float:
     return float(8 / linalg.norm(X, 2) ** 2)
@@ -110,7 +116,9 @@ def safe_rate_limit(X: Array) -> float:
     extreme=[([0.0, 1000.0, 0.0], POINTS, [0.0, 1.0, 1.0])],
     hint="Use np.logaddexp(0, a) in place of log(1 + exp(a)), and never take the log of a probability.",
     mistakes={
-        "The bias comes first in coef, not last.": lambda coef, x, y: negative_log_likelihood(np.roll(coef, 1), x, y),
+        "The bias comes first in coef, not last.": lambda coef, x, y: negative_log_likelihood(
+            np.roll(coef, 1), x, y
+        ),
         "You left the bias out of the score.": lambda coef, x, y: -likelihoods.logit(coef[1:], x, y).value,
     },
 )
@@ -124,7 +132,9 @@ def negative_log_likelihood(coef: Array, x: Array, y: Array) -> float:
     extreme=[([1.0, 0.0, 0.5], 0.5, [1.0, 0.0, 1.0])],
     hint="A certain and correct prediction gives 0 * log(0). Pick each bin's probability with np.where first.",
     mistakes={
-        "Silent bins count too: each has probability 1 - p.": lambda p, constant, y: np.log2(p / constant)[y == 1].mean(),
+        "Silent bins count too: each has probability 1 - p.": lambda p, constant, y: np.log2(p / constant)[
+            y == 1
+        ].mean(),
         "Divide by the number of spikes, not the number of bins.": lambda p, constant, y: (
             bits_per_spike(p, constant, y) * y.mean()
         ),

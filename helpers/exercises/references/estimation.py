@@ -59,8 +59,8 @@ def most_likely_rate(counts: Array, dt: float) -> float:
         "That is the posterior mean. The peak is a little lower.": lambda counts, dt, alpha, beta: (
             gamma_map_rate(counts, dt, alpha + 1, beta)
         ),
-        "The total time is the number of trials times dt.": lambda counts, dt, alpha, beta: (
-            gamma_map_rate(counts, 1, alpha, beta)
+        "The total time is the number of trials times dt.": lambda counts, dt, alpha, beta: gamma_map_rate(
+            counts, 1, alpha, beta
         ),
     },
 )
@@ -76,7 +76,9 @@ def gamma_map_rate(counts: Array, dt: float, alpha: float, beta: float) -> float
     ([88, 3, 51],),
     mistakes={
         "That is the maximum-likelihood estimate, which is too low on average.": np.max,
-        "That is unbiased, but noisier than it need be. Use the largest serial number.": lambda x: 2 * x.mean() - 1,
+        "That is unbiased, but noisier than it need be. Use the largest serial number.": lambda x: (
+            2 * x.mean() - 1
+        ),
     },
 )
 def unbiased_tank_count(serials: Array) -> float:

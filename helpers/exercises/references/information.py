@@ -39,7 +39,9 @@ def table_correlation(table: Array) -> float:
     extreme=[([0.5, 0.5, 0.0], [0.25, 0.75, 0.0]), ([0.5, 0.5], [1.0, 0.0])],
     hint="Outcomes with p = 0 add nothing. One with p > 0 and q = 0 makes the divergence infinite.",
     mistakes={
-        "You have swapped p and q. The average is taken under p.": lambda p, q: information.kl_divergence(q, p),
+        "You have swapped p and q. The average is taken under p.": lambda p, q: information.kl_divergence(
+            q, p
+        ),
         "That is the cross-entropy. Subtract the entropy of p.": information.cross_entropy,
     },
 )

@@ -13,7 +13,9 @@ from helpers.populations import GaussianPopulation
     ([[4.0, 1.0], [2.0, 9.0], [0.5, 3.0]], [[1, 0, 2], [0, 0, 0], [3, 1, 1], [0, 4, 0]], 0.2),
     mistakes={
         "The bias is missing: silence is evidence too.": lambda rates, counts, dt: counts @ np.log(rates),
-        "The bias is an expected count, so it needs dt.": lambda rates, counts, dt: read_out(rates, counts, 1),
+        "The bias is an expected count, so it needs dt.": lambda rates, counts, dt: read_out(
+            rates, counts, 1
+        ),
         "That ranks the positions correctly, but its weights are log(rates * dt). Use log(rates).": (
             lambda rates, counts, dt: read_out(rates * dt, counts, 1)
         ),
@@ -30,7 +32,9 @@ def read_out(rates: Array, counts: Array, dt: float) -> Array:
     hint="Angles can lie outside 0 to 360. The % operator brings them back.",
     mistakes={
         "Go the short way round: no error is above 180.": lambda estimate, truth: np.abs(estimate - truth),
-        "That is the signed error. Return its size.": lambda estimate, truth: (estimate - truth + 180) % 360 - 180,
+        "That is the signed error. Return its size.": lambda estimate, truth: (
+            (estimate - truth + 180) % 360 - 180
+        ),
     },
 )
 def angular_error(estimate: Array, truth: Array) -> Array:
@@ -58,7 +62,9 @@ def fisher_matrix(stimuli: Array, preferred: Array, width: float, noise: float) 
     (434.0, -0.4),
     (2.0, 0.0),
     mistakes={
-        "That would hold if the other stimulus were known. Invert the matrix, not its entry.": lambda J0, c: 1 / J0
+        "That would hold if the other stimulus were known. Invert the matrix, not its entry.": lambda J0, c: (
+            1 / J0
+        )
     },
 )
 def smallest_variance(J0: float, c: float) -> float:
@@ -69,7 +75,9 @@ def smallest_variance(J0: float, c: float) -> float:
     (0.0, 0.5),
     (1.2, 0.3),
     mistakes={
-        "That is the interval for the coefficient. Exponentiate both ends.": lambda *given: np.log(odds_ratio_interval(*given)),
+        "That is the interval for the coefficient. Exponentiate both ends.": lambda *given: np.log(
+            odds_ratio_interval(*given)
+        ),
         "Go either side of the coefficient first, and exponentiate afterwards.": lambda coefficient, error: (
             np.exp(coefficient) + 1.96 * error * np.array([-1, 1])
         ),

@@ -28,8 +28,12 @@ def logistic_hessian(coef: Array, X: Array) -> Array:
     ([[-9.0, 2.0, 0.0], [2.0, -3.0, 1.0], [0.0, 1.0, -5.0]],),
     mistakes={
         "Those are variances. Take their square roots.": lambda hessian: standard_errors(hessian) ** 2,
-        "Invert the whole matrix before you take its diagonal.": lambda hessian: (-hessian.diagonal()) ** -0.5,
-        "The Hessian curves downwards, so change its sign first.": lambda hessian: np.sqrt(linalg.inv(hessian).diagonal()),
+        "Invert the whole matrix before you take its diagonal.": lambda hessian: (
+            (-hessian.diagonal()) ** -0.5
+        ),
+        "The Hessian curves downwards, so change its sign first.": lambda hessian: np.sqrt(
+            linalg.inv(hessian).diagonal()
+        ),
     },
 )
 def standard_errors(hessian: Array) -> Array:
@@ -41,7 +45,9 @@ def standard_errors(hessian: Array) -> Array:
     ([0.5, 2.0], [10.0], [4.0]),
     ([1.0, -1.0, 3.0], [2.0, -5.0], [0.5, 10.0]),
     mistakes={
-        "The weights are right. The intercept must also absorb the means.": lambda gamma, mean, sd: gamma / np.append(1, sd),
+        "The weights are right. The intercept must also absorb the means.": lambda gamma, mean, sd: (
+            gamma / np.append(1, sd)
+        ),
         "Subtracting a mean lowers the score, so the intercept's correction has the other sign.": (
             lambda gamma, mean, sd: in_original_units(gamma, -mean, sd)
         ),
@@ -58,7 +64,11 @@ def in_original_units(gamma: Array, mean: Array, sd: Array) -> Array:
     ([0.1, 0.4, -0.3], WIDER, [0.0, 1.0, 1.0, 0.0]),
     extreme=[([0.0, 30.0], DESIGN, [0.0, 1.0, 1.0])],
     hint="Phi rounds to exactly 0 or 1 in the tails. Use log_ndtr(a) and log_ndtr(-a).",
-    mistakes={"That is the logistic model. Use Phi, not the sigmoid.": lambda *given: likelihoods.logit(*given).value},
+    mistakes={
+        "That is the logistic model. Use Phi, not the sigmoid.": lambda *given: (
+            likelihoods.logit(*given).value
+        )
+    },
 )
 def probit_log_likelihood(coef: Array, X: Array, y: Array) -> float:
     return likelihoods.probit(coef, X, y).value
@@ -69,7 +79,11 @@ def probit_log_likelihood(coef: Array, X: Array, y: Array) -> float:
     ([[0.5, -1.0, 0.0], [2.0, 1.0, -3.0]],),
     extreme=[([[1000.0, 999.0], [-1000.0, 0.0]],)],
     hint="Subtract each row's largest score, counting the reference's zero, before you take exp.",
-    mistakes={"The reference class goes first, not last.": lambda scores: np.roll(class_probabilities(scores), -1, 1)},
+    mistakes={
+        "The reference class goes first, not last.": lambda scores: np.roll(
+            class_probabilities(scores), -1, 1
+        )
+    },
 )
 def class_probabilities(scores: Array) -> Array:
     return np.exp(likelihoods.MULTINOMIAL.log_probabilities(scores))
