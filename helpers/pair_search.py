@@ -27,7 +27,8 @@ def best_pairs(responses: Array, preferred: Array) -> Array:
         )
     bumps = np.exp(-((grid[:, None] - preferred) ** 2) / 2)
     overlap = bumps @ bumps.T
-    # With gaps between the neurons, or only a few, valleys wind and can hide between grid points.
+    # With few neurons, gaps between them or heavy noise, a valley can hide between grid points.
+    # Every grid point that is low enough then gets a turn, not only the dips.
     patchy = len(preferred) < 10 or np.diff(np.sort(preferred)).max() > 0.8
     group = max(BLOCK_CELLS // max(len(preferred), len(grid)), 1)
     pairs = []
@@ -54,7 +55,8 @@ def _valleys(responses: Array, bumps: Array, overlap: Array, patchy: bool) -> tu
     profile += alone
 
     padded = np.pad(profile, [(1, 1), (0, 0)], constant_values=np.inf)
-    dips = patchy | (profile < padded[:-2]) & (profile <= padded[2:])
+    noisy = 2 * profile.min(axis=0) + np.vecdot(responses, responses) > 0.1 * responses.shape[1]
+    dips = patchy | noisy | (profile < padded[:-2]) & (profile <= padded[2:])
     # A valley's true floor lies between grid points. The curvature bounds how far below them it can be.
     size = np.abs(responses) @ bumps.T
     slack = SPACING**2 / 4 * (2 * overlap.diagonal().max() + 2 * size.max(axis=1) + 1)

@@ -89,6 +89,8 @@ def boundary(ax: Axes, coef: ArrayLike, **style: Any) -> None:
 
 def direction(ax: Axes, weights: ArrayLike, **style: Any) -> None:
     """Draw the unit vector along weights (2,), from the origin."""
+    if not np.any(weights):
+        return  # no weights, no direction
     x, y = np.asarray(weights, dtype=float) / np.linalg.norm(np.asarray(weights, dtype=float))
     tip = np.array([0, -1 + 0.4j, -1 - 0.4j, 0]) * complex(x, y)  # multiplying turns the arrowhead
     head = MarkerStyle(np.column_stack([tip.real, tip.imag]))

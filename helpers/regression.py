@@ -120,12 +120,14 @@ class Fit:
         ]
         names = ["intercept"] * (len(self.coef) - d) + names
         width = max(map(len, names))
-        first, *others = self.classes.tolist()
+        first, *others = (
+            int(c) if isinstance(c, float) and c.is_integer() else c for c in self.classes.tolist()
+        )
         columns = (array.reshape(len(names), -1).T for array in (self.coef, self.standard_errors))
         for label, coef, errors in zip(others, *columns):
             lines += [
                 "",
-                f"{label!r} against {first!r}",
+                f"y = {label!r} against y = {first!r}",
                 f"{'':{width}}  {'coefficient':>12}  standard error",
             ]
             lines += [f"{name:{width}}  {c:12.4g}  {e:14.3g}" for name, c, e in zip(names, coef, errors)]

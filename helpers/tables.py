@@ -14,6 +14,7 @@ from helpers.cells import FileError, is_number, is_word
 from helpers.inputs import Array
 
 MAX_CELLS = 20_000_000
+SUMMARY_WORDS = ("total", "totals", "grand total", "sum", "mean", "average")
 SAMPLE_ROWS = 200  # the layout is judged from this many
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -58,7 +59,7 @@ def _limit_cells(count: int) -> None:
 
 
 def _split(content: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
-    lines: Iterator[str] = io.StringIO(content, newline=None)
+    lines = (line if line.strip(" \n") else "\n" for line in io.StringIO(content, newline=None))
     if delimiter == " ":  # numpy.savetxt puts a # before its header
         lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
@@ -130,6 +131,16 @@ def read_rows(rows: Iterator[Row], options: Options, delimiter: str | None = Non
         raise FileError(
             f"Line {min(gaps)} is blank, which in a single column could be a missing value. "
             f"Write NaN there, or leave it out with skip=[{min(gaps)}]."
+        )
+    first = grid[:, used[0]]
+    if (
+        first[-1].lower().rstrip(":") in SUMMARY_WORDS
+        and first[-1] not in first[:-1]
+        and names[0] not in options.text
+    ):
+        raise FileError(
+            f"Line {lines[-1]} starts with {first[-1]!r}, like a summary of the rows above. "
+            f"Leave it out with skip=[{lines[-1]}], or keep it with text=[{names[0]!r}]."
         )
     columns = {name: grid[:, j] for name, j in zip(names, used)}
     numeric = {name: column for name, column in columns.items() if name not in options.text}

@@ -13,7 +13,7 @@ def verdict(name, function):
     return judge(answer)
 
 
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize("name", [name for name in EXERCISES if not EXERCISES[name].rules])
 def test_typical_wrong_answers_fail_and_are_explained(name):
     right = EXERCISES[name].reference
     assert verdict(name, lambda *given: np.asarray(right(*given)).tolist()).passed
@@ -45,12 +45,15 @@ def in_place(A, c, start, learning_rate, steps):
     [
         ("negative_log_likelihood", lambda *given: loss(*given).mean(), "mean where a sum"),
         ("negative_log_likelihood", loss, "add them up"),
-        ("negative_log_likelihood", lambda *given: np.log(np.exp(loss(*given))).sum(), "overflowed"),
+        ("negative_log_likelihood", lambda *given: np.log(np.exp(loss(*given))).sum(), "not finite"),
         ("entropy_in_bits", lambda p: -p @ np.log(p), "in nats"),
         ("entropy_in_bits", lambda p: -p @ np.log2(p), "count as 0"),
         ("most_likely_rate", lambda counts, dt: counts.mean(), "factor dt"),
         ("climb_quadratic", in_place, "changed its argument start"),
         ("most_likely_rate", lambda counts, dt: "three", "returned a str"),
+        ("uncorrelated_table", lambda size: np.eye(size), "total 1"),
+        ("uncorrelated_table", lambda size: np.eye(size) / size, "are correlated"),
+        ("uncorrelated_table", lambda size: np.eye(size)[[0] * size] / size, "less information"),
         ("no_such_exercise", max, "No exercise"),
     ],
 )

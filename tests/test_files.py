@@ -45,6 +45,7 @@ def assert_table(got, expected):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.rstrip(),
+        CLEAN.replace("\n", "\n   \n"),
         "\n" + CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace(",", " ,  "),
         CLEAN.replace("\n", ",\n"),
@@ -97,6 +98,7 @@ def test_layouts(read, content, expected):
         ("a,b\n1,2\n3,4\n5,6,7\n", "Line 4 has 3 cells", {"skip": [4]}, {"a": [1, 3], "b": [2, 4]}),
         ("t,10\n1,2\n3,4\n", "header=True", {"header": True}, {"t": [1, 3], "10": [2, 4]}),
         ("0,1\n0.5,2.5\n", "header=True", {"header": True}, {"0": [0.5], "1": [2.5]}),
+        ("a,b\nx,1\ny,2\nTotal,3\n", r"skip=\[4\]", {"skip": [4]}, {"a": ["x", "y"], "b": [1, 2]}),
         ("x\n1\n\n3\n", "Line 3 is blank", {"skip": [3]}, {"x": [1, 3]}),
     ],
 )

@@ -33,6 +33,7 @@ class Exercise:
         mistakes: {advice: a function that makes the mistake}, for errors particular to this exercise.
         extreme: further cases, which only a numerically careful answer passes.
         hint: how to pass those.
+        rules: {advice: a test of the result}, if many results are right. One that passes them all is accepted.
     """
 
     reference: Function
@@ -40,6 +41,7 @@ class Exercise:
     mistakes: dict[str, Function] = field(default_factory=dict)
     extreme: Sequence[Case] = ()
     hint: str = ""
+    rules: dict[str, Callable[[Array], Any]] = field(default_factory=dict)
 
 
 EXERCISES: dict[str, Exercise] = {}
@@ -77,9 +79,7 @@ def mark(function: Function, task: Exercise) -> Verdict:
     for number, trial in enumerate(trials):
         if not _close(trial.got, trial.expected):
             if number >= len(task.cases):
-                overflow = (
-                    "" if np.isfinite(trial.got).all() else "Something overflowed, or was rounded to zero. "
-                )
+                overflow = "" if np.isfinite(trial.got).all() else "Your result is not finite. "
                 advice = f"It is right on ordinary inputs, but not on this extreme one. {overflow}{task.hint}"
             else:
                 advice = next(
@@ -130,8 +130,14 @@ def _attempt(function: Function, task: Exercise, arguments: Case) -> Trial | str
             advice = "The terms are right: now add them up."
         elif _close(got.T, expected):
             advice = "It is the transpose of the right answer."
+        advice = next(
+            (text for text, slip in task.mistakes.items() if _close(got, _run(slip, arguments))), advice
+        )
         return f"{failed}Wrong shape: yours is {_shape(got)}, but should be {_shape(expected)}. {advice}"
-    return Trial(arguments, got, expected)
+    for advice, obeys in task.rules.items():
+        if not obeys(got):
+            return failed + advice
+    return Trial(arguments, got, got if task.rules else expected)
 
 
 def _diagnoses(trials: list[Trial], task: Exercise) -> Iterator[str]:

@@ -47,11 +47,15 @@ def best_learning_rate(A: Array) -> float:
 
 @exercise(
     ([1.0, 2.0, -1.0], POINTS, [1.0, -1.0, 1.0]),
+    ([-3.0, 2.0, 0.5], POINTS, [-1.0, -1.0, 1.0]),
     ([0.0, 0.0, 0.0], POINTS, [1.0, 1.0, -1.0]),
     ([-0.5, 1.0], [[0.5], [2.0], [-1.0], [3.0]], [1.0, 1.0, 1.0, -1.0]),
     mistakes={
         "A margin of exactly zero must count as an error, or coefficients of zero would look perfect.": (
             lambda coef, x, s: np.mean(s * (coef[0] + x @ coef[1:]) < 0)
+        ),
+        "The intercept, coef[0], is missing from the score.": lambda coef, x, s: np.mean(
+            s * (x @ coef[1:]) <= 0
         ),
         "That is the share of points that are right.": lambda coef, x, s: 1 - training_error(coef, x, s),
     },
@@ -68,6 +72,9 @@ def training_error(coef: Array, x: Array, s: Array) -> float:
         "The score's standard deviation is the length of w, not 1.": lambda coef, plus, minus: special.ndtr(
             [-coef[0] - coef[1:] @ plus, coef[0] + coef[1:] @ minus]
         ).mean(),
+        "That is the error of one class. Average the two.": lambda coef, plus, minus: special.ndtr(
+            -(coef[0] + coef[1:] @ plus) / linalg.norm(coef[1:])
+        ),
         "That is the chance of being right.": lambda *given: 1 - exact_error(*given),
     },
 )

@@ -33,6 +33,32 @@ def table_correlation(table: Array) -> float:
     return float(np.corrcoef(np.repeat(cells, np.rint(10 * table.ravel()).astype(int), axis=1))[0, 1])
 
 
+def _covariance(table: Array) -> float:
+    return np.cov(np.indices(table.shape).reshape(2, -1), aweights=table.ravel())[0, 1]
+
+
+@exercise(
+    (4,),
+    (50,),
+    rules={
+        "Probabilities cannot be negative, and must total 1.": lambda table: (
+            table.min() >= 0 and np.isclose(table.sum(), 1)
+        ),
+        "Each row must have exactly one entry above zero.": lambda table: (
+            np.count_nonzero(table, axis=1) == 1
+        ).all(),
+        "X and Y are correlated. Let an upward and a downward trend cancel.": lambda table: (
+            abs(_covariance(table)) < 1e-8
+        ),
+        "It holds less information than the cross. Use more of the columns.": lambda table: (
+            information.mutual_information(table) > np.log2(len(table) / 2) - 1e-8
+        ),
+    },
+)
+def uncorrelated_table(size: int) -> Array:
+    return np.eye(size)[np.abs(2 * np.arange(size) - size + 1)] / size
+
+
 @exercise(
     ([0.5, 0.5], [0.9, 0.1]),
     ([0.2, 0.3, 0.5], [0.25, 0.5, 0.25]),

@@ -48,6 +48,12 @@ def angular_error(estimate: Array, truth: Array) -> Array:
         "Divide by the noise variance, which is noise squared.": lambda stimuli, preferred, width, noise: (
             fisher_matrix(stimuli, preferred, width, np.sqrt(noise))
         ),
+        "Each slope has width squared under it, not width.": lambda stimuli, preferred, width, noise: (
+            fisher_matrix(stimuli, preferred, width, noise) * width**2
+        ),
+        "Information comes from the curves' slopes, not their heights.": lambda stimuli, preferred, width, noise: (
+            np.inner(*[GaussianPopulation(preferred, width=width).tuning(stimuli) / noise] * 2)
+        ),
         "The chain rule puts width squared under each slope.": lambda stimuli, preferred, width, noise: (
             fisher_matrix(stimuli, preferred, width, noise) * width**4
         ),

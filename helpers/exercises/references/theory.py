@@ -1,7 +1,7 @@
 """References for notebooks 9 to 14."""
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, special
 
 from helpers import likelihoods
 from helpers.exercises.marking import exercise
@@ -48,6 +48,9 @@ def standard_errors(hessian: Array) -> Array:
         "The weights are right. The intercept must also absorb the means.": lambda gamma, mean, sd: (
             gamma / np.append(1, sd)
         ),
+        "The intercept's correction uses the new weights, after dividing by sd.": lambda gamma, mean, sd: (
+            in_original_units(gamma, mean * sd, sd)
+        ),
         "Subtracting a mean lowers the score, so the intercept's correction has the other sign.": (
             lambda gamma, mean, sd: in_original_units(gamma, -mean, sd)
         ),
@@ -66,7 +69,8 @@ def in_original_units(gamma: Array, mean: Array, sd: Array) -> Array:
     hint="Phi rounds to exactly 0 or 1 in the tails. Use log_ndtr(a) and log_ndtr(-a).",
     mistakes={
         "That is the logistic model. Use Phi, not the sigmoid.": lambda *given: (
-            likelihoods.logit(*given).value
+            likelihoods.logit(*given).value,
+"The labels are 0 and 1, so the margin's sign is 2 * y - 1.": lambda coef, X, y: special.log_ndtr(y * (X @ coef)).sum(),
         )
     },
 )
@@ -82,7 +86,8 @@ def probit_log_likelihood(coef: Array, X: Array, y: Array) -> float:
     mistakes={
         "The reference class goes first, not last.": lambda scores: np.roll(
             class_probabilities(scores), -1, 1
-        )
+        ),
+        "Add a column of zeros for the reference class.": lambda scores: special.softmax(scores, axis=1),
     },
 )
 def class_probabilities(scores: Array) -> Array:

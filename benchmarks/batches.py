@@ -1,0 +1,123 @@
+"""Many small problems at once, against the loop that one would otherwise write."""
+
+import numpy as np
+import statsmodels.api as sm
+from scipy.optimize import leastsq
+from scipy.special import expit
+
+from benchmarks.timing import header, race
+from helpers import datasets
+from helpers.classifiers import logistic_ascent, pocket
+from helpers.inputs import Array
+from helpers.likelihoods import with_ones
+from helpers.populations import GaussianPopulation
+from helpers.refits import fit_logistic_many
+
+rng = np.random.default_rng(0)
+
+
+def refits() -> None:
+    x, y = datasets.linear_neuron((2000, 200), rng=rng)
+
+    def loop() -> Array:
+        return np.array(
+            [sm.Logit(labels, X).fit(disp=0, tol=1e-3).params for X, labels in zip(with_ones(x), y)]
+        )
+
+    np.testing.assert_allclose(fit_logistic_many(x, y).coef, loop(), atol=1e-6)
+    race(
+        "2,000 fits of 200 × 3",
+        lambda: fit_logistic_many(x, y),
+        {"statsmodels in a loop": loop},
+        25,
+        loop=True,
+    )
+
+
+def two_stimuli() -> None:
+    population = GaussianPopulation(np.linspace(-5, 5, 50))
+    responses = np.vstack(
+        [population.simulate([-gap / 2, gap / 2], 10_000, rng=rng) for gap in (0, 0.5, 1, 2)]
+    )
+    grid = np.linspace(-5, 5, 41)
+    i, j = np.triu_indices(41, 1)
+    templates = population.tuning(grid)[i] + population.tuning(grid)[j]
+    sizes = np.sum(templates**2, axis=1) / 2
+
+    def residual(pair: Array, response: Array) -> Array:
+        return np.exp(-((pair[:, None] - population.preferred) ** 2) / 2).sum(axis=0) - response
+
+    def loop() -> Array:
+        starts = (np.argmax(templates @ response - sizes) for response in responses)
+        return np.array(
+            [
+                leastsq(residual, grid[[i[k], j[k]]], (r,), full_output=True)[0]
+                for k, r in zip(starts, responses)
+            ]
+        )
+
+    ours, theirs = (
+        np.array([np.sum(residual(*trial) ** 2) for trial in zip(pairs, responses)])
+        for pairs in (population.decode(responses), loop())
+    )
+    assert (ours <= theirs + 1e-9).all()
+    race(
+        "Two stimuli, 40,000 trials",
+        lambda: population.decode(responses),
+        {"leastsq in a loop": loop},
+        8,
+        loop=True,
+    )
+
+
+def classifiers() -> None:
+    x, s = datasets.two_clouds(3 * rng.normal(size=(1000, 2, 2)), rng=rng)
+    signed = with_ones(x) * s[:, None]
+    rates = 4 / np.linalg.norm(signed, 2, axis=(1, 2)) ** 2
+
+    def one_pocket(rows: Array) -> int:
+        coef, fewest = np.zeros(3), len(rows)
+        for _ in range(1001):
+            wrong = np.flatnonzero(rows @ coef <= 0)
+            fewest = min(fewest, len(wrong))
+            if fewest == 0:
+                break
+            coef = coef + rows[wrong[rng.integers(len(wrong))]]
+        return fewest
+
+    def one_ascent(rows: Array, rate: float) -> Array:
+        coef = np.zeros(3)
+        for _ in range(1000):
+            gradient = rows.T @ expit(-rows @ coef)
+            if np.linalg.norm(gradient) < 1e-6:
+                break
+            coef = coef + rate * gradient
+        return coef
+
+    assert (
+        abs(pocket(x, s, rng=0).training_error.mean() - np.mean(list(map(one_pocket, signed))) / 100) < 1e-3
+    )
+    np.testing.assert_allclose(
+        logistic_ascent(x, s, rates).x, list(map(one_ascent, signed, rates)), atol=1e-6
+    )
+    race(
+        "Pocket, 1,000 experiments",
+        lambda: pocket(x, s, rng=0),
+        {"numpy loop": lambda: list(map(one_pocket, signed))},
+        8,
+        loop=True,
+    )
+    race(
+        "Gradient ascent, 1,000 experiments",
+        lambda: logistic_ascent(x, s, rates),
+        {"numpy loop": lambda: list(map(one_ascent, signed, rates))},
+        6,
+        loop=True,
+    )
+
+
+def main() -> None:
+    header()
+    refits()
+    two_stimuli()
+    classifiers()
