@@ -18,6 +18,11 @@ from helpers.display import Explorer
 from scripts.browser import chromium, course_server, run_all
 from scripts.course import NOTEBOOKS, ROOT, cells, explorers
 
+SETUP = f"""%matplotlib inline
+import sys
+sys.path.insert(0, {str(ROOT)!r})
+from benchmarks.sliders import pairs
+figures = pairs()"""
 MOVE = """async ([box, key]) => {
     const start = performance.now();
     const loaded = new Promise(done => box.addEventListener("load", done, {capture: true, once: true}));
@@ -61,9 +66,8 @@ def pairs() -> Iterator[Any]:
 def main() -> None:
     header("Notebook", "First slider", "Ours, ms", "`interact`, ms", "Speed-up (target 4x)")
     with tempfile.TemporaryDirectory() as folder:
-        setup = f"%matplotlib inline\nimport sys\nsys.path.insert(0, {str(ROOT)!r})\nfrom benchmarks.sliders import pairs\nfigures = pairs()"
         notebook = nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_code_cell(code) for code in (setup, "next(figures)")]
+            cells=[nbformat.v4.new_code_cell(code) for code in (SETUP, "next(figures)")]
         )
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         Path(folder, "worked").mkdir()

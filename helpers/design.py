@@ -9,6 +9,7 @@ import numpy as np
 from helpers.inputs import Array, column_names
 
 BLOCK_CELLS = 2**16  # this many numbers fit in a processor's cache
+FEWEST_ROWS = 2048  # in shorter blocks, Python's own overhead would dominate
 NEARLY_DEPENDENT = 1e-6  # below this eigenvalue of the scaled X'X / n, the columns get a closer look
 EPSILON = np.finfo(float).eps
 
@@ -49,7 +50,7 @@ class Design:
 
 def row_blocks(n: int, width: int) -> list[slice]:
     """Split n rows into cache-sized runs."""
-    rows = max(BLOCK_CELLS // width, 1024)
+    rows = max(BLOCK_CELLS // width, FEWEST_ROWS)
     return [slice(first, first + rows) for first in range(0, n, rows)]
 
 
@@ -64,7 +65,9 @@ def standardise(X: Array, intercept: bool) -> Design:
         few = np.sort(X[..., :: max(n // 7, 1), :], axis=-2)
         centre = few[..., few.shape[-2] // 2, :]
     for rows in row_blocks(n, d):
-        np.subtract(X[..., rows, :].mT, centre[..., None], out=columns[..., intercept:, rows])
+        block = columns[..., intercept:, rows]
+        block[:] = X[..., rows, :].mT
+        block -= centre[..., None]
     with np.errstate(over="ignore"):
         scale = np.sqrt(np.vecdot(columns, columns) / n)
     if not 1e-140 < scale.min() <= scale.max() < 1e140:  # a constant column, or squares out of range

@@ -1,6 +1,7 @@
 """The one solver behind the logit, probit and multinomial fits: Newton's method, and the checks around it."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -47,10 +48,13 @@ class Problem:
         self, coef: Array, Z: Array, target: Array, precision: Array | None = None, *, hessian: bool = True
     ) -> Likelihood:
         """The log-likelihood, plus a Gaussian log-prior with this precision matrix if there is one."""
-        blocks = designs.row_blocks(Z.shape[-2], coef.shape[-1] if hessian else Z.shape[-1])
-        total = self.model.evaluate(coef, Z[..., blocks[0], :], target[..., blocks[0]], hessian)
-        for rows in blocks[1:]:
-            total = _add(total, self.model.evaluate(coef, Z[..., rows, :], target[..., rows], hessian))
+        if Z.shape[-2] <= designs.FEWEST_ROWS:
+            total = self.model.evaluate(coef, Z, target, hessian)
+        else:
+            blocks = designs.row_blocks(Z.shape[-2], coef.shape[-1] if hessian else self.n_classes * 4)
+            total = reduce(
+                _add, (self.model.evaluate(coef, Z[..., i, :], target[..., i], hessian) for i in blocks)
+            )
         if precision is None:
             return total
         pull = np.matvec(precision, coef)
@@ -60,7 +64,7 @@ class Problem:
         """The prior's share of `log_posterior`."""
         return 0 if self.prior_sd is None else -np.vecdot(coef, np.matvec(self.data()[-1], coef)) / 2
 
-    def climb(self, start: Array, max_steps: int = USUAL_STEPS, tolerance: float = 1e-5) -> NewtonClimb:
+    def climb(self, start: Array, max_steps: int = USUAL_STEPS, tolerance: float = 3e-5) -> NewtonClimb:
         """Run Newton's method."""
         return newton(self.log_posterior, start, data=self.data(), max_steps=max_steps, tolerance=tolerance)
 
@@ -70,7 +74,7 @@ class Problem:
         On separated data a Newton step always moves some margin by a large amount, so a tiny step rules
         separation out. That holds only for an accurate step, so the Hessian must be far from singular too.
         """
-        flattest = np.linalg.eigvalsh(-np.nan_to_num(climb.hessian))[..., 0]
+        flattest = np.linalg.eigvalsh(np.where(np.isfinite(climb.hessian), -climb.hessian, 0))[..., 0]
         return climb.converged & (flattest > designs.NEARLY_DEPENDENT * self.design.Z.shape[-2])
 
 

@@ -43,16 +43,24 @@ def joint_counts(x: ArrayLike, y: ArrayLike, bins: Any = None) -> Array:
     """
     pair = isinstance(bins, tuple | list) and len(bins) == 2
     x_bins, y_bins = bins if pair else (bins, bins)
-    (rows, x_codes), (columns, y_codes) = _discretise(x, x_bins, "x"), _discretise(y, y_bins, "y")
+    (x_levels, x_codes), (y_levels, y_codes) = _discretise(x, x_bins, "x"), _discretise(y, y_bins, "y")
     inputs.same_length(x=x_codes, y=y_codes)
+    rows, columns = len(x_levels), len(y_levels)
     if rows * columns > MAX_TABLE_CELLS:
         raise ValueError(
             f"A table of {rows:,} by {columns:,} passes the limit of {MAX_TABLE_CELLS:,} cells. "
             "If the samples are continuous, pass bins, or fewer of them."
         )
-    cells = x_codes * columns
-    cells += y_codes
-    return np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
+    table, run = (
+        np.zeros((rows, columns), dtype=int),
+        max(2**15, rows * columns),
+    )  # runs that fit in the cache
+    for first in range(0, len(x_codes), run):
+        cells = x_codes[first : first + run] * columns + y_codes[first : first + run]
+        table += np.bincount(cells, minlength=table.size).reshape(table.shape)
+    if x_bins is None:
+        table = _rows_that_occur(table, x_levels, "x")
+    return _rows_that_occur(table.T, y_levels, "y").T if y_bins is None else table
 
 
 def quantile_edges(x: ArrayLike, bins: int) -> Array:
@@ -135,17 +143,21 @@ def _table(table: ArrayLike, *, whole: bool) -> Array:
     return counts
 
 
-def _discretise(samples: ArrayLike, bins: Any, name: str) -> tuple[int, Array]:
-    """Return the number of levels or bins, and which one each sample falls in."""
+def _rows_that_occur(table: Array, levels: Array, name: str) -> Array:
+    totals = table.sum(axis=1)
+    if inputs.looks_continuous(levels, totals):
+        raise ValueError(
+            f"{name} looks continuous: its {totals.sum():,} samples take {np.count_nonzero(totals):,} values, many "
+            "only once, and counting them would invent information. Pass bins. If they really are "
+            f"categories, pass them as text: {name}.astype(str)."
+        )
+    return table[totals > 0]
+
+
+def _discretise(samples: ArrayLike, bins: Any, name: str) -> tuple[Array, Array]:
+    """Return the levels, or the bins' left edges, and which one each sample falls in."""
     if bins is None:
-        levels, codes = inputs.encode(inputs.vector(inputs.labels(samples, name), name))
-        if inputs.looks_continuous(levels, codes):
-            raise ValueError(
-                f"{name} looks continuous: its {len(codes):,} samples take {len(levels):,} values, many only "
-                "once, and counting them would invent information. Pass bins. If they really are "
-                f"categories, pass them as text: {name}.astype(str)."
-            )
-        return len(levels), codes
+        return inputs.number_off(inputs.vector(inputs.labels(samples, name), name), most=256)
     values = inputs.vector(inputs.numbers(samples, name), name)
     if np.ndim(bins) == 0:
         if inputs.whole_number(bins, "bins") > MAX_TABLE_CELLS:
@@ -155,4 +167,4 @@ def _discretise(samples: ArrayLike, bins: Any, name: str) -> tuple[int, Array]:
         edges = inputs.bin_edges(bins, "bins")
         outside = (values < edges[0]) | (values > edges[-1])
         inputs.refuse(outside, name, "a value outside the bins", "Widen the edges to cover every sample.")
-    return len(edges) - 1, np.searchsorted(edges[1:-1], values, side="right")
+    return edges[:-1], np.searchsorted(edges[1:-1], values, side="right")

@@ -183,33 +183,42 @@ def labels(values: ArrayLike, name: str) -> Array:
     return array
 
 
-def encode(array: Array) -> tuple[Array, Array]:
-    """Return the sorted distinct `labels`, and each entry's position among them."""
+def number_off(array: Array, most: int) -> tuple[Array, Array]:
+    """Return sorted levels, and the position of each of the `labels` among them. Some levels may be unused.
+
+    Whole numbers that span fewer than ``most`` values are their own positions, which saves sorting them.
+    """
     if array.dtype.kind in "biuf":
-        low, high = array.min(), array.max()
-        span = float(high) - float(low)
-        # Whole numbers in a short range can be counted, which is much quicker than sorting them.
-        if span < array.size and max(-float(low), float(high)) < 2**53:
+        low, high = float(array.min()), float(array.max())
+        if high - low < most and max(-low, high) < 2**53:
             whole = array.astype(np.intp, copy=False)
             if array.dtype.kind != "f" or (whole == array).all():
-                offsets = whole - int(low) if low else whole
-                seen = np.ones(int(span) + 1, bool) if span < 2 else np.bincount(offsets.ravel()) > 0
-                levels = (seen.nonzero()[0] + int(low)).astype(array.dtype)
-                return levels, offsets if len(levels) == len(seen) else (seen.cumsum() - 1)[offsets]
+                return np.arange(int(low), int(high) + 1).astype(array.dtype), whole - int(
+                    low
+                ) if low else whole
     levels = np.unique(array)
     return levels, np.searchsorted(levels, array)
 
 
-def looks_continuous(levels: Array, codes: Array) -> bool:
+def encode(array: Array) -> tuple[Array, Array]:
+    """Return the sorted distinct `labels`, and each entry's position among them."""
+    levels, codes = number_off(array, most=1000)
+    if len(levels) <= 2:  # the lowest and the highest are always used
+        return levels, codes
+    used = np.bincount(codes.ravel()) > 0
+    return levels[used], (used.cumsum() - 1)[codes]
+
+
+def looks_continuous(levels: Array, repeats: Array) -> bool:
     """Tell measurements from categories: measurements keep taking values that occur only once."""
-    total = codes.size
-    if levels.dtype.kind not in "iuf" or len(levels) <= total / 20:
+    once = np.count_nonzero(repeats == 1)
+    if once < 5 or levels.dtype.kind not in "iuf":
         return False
-    once = np.count_nonzero(np.bincount(codes.ravel()) == 1)
     if levels.dtype.kind == "f" and (levels != np.rint(levels)).any():
-        return bool(once >= 5 and once > total / 20)
+        return bool(once > repeats.sum() / 20)
     # Whole numbers, such as clock times, count as measurements only if they also lie far apart.
-    return bool(once >= 20 and once > total / 2 and float(levels[-1]) - float(levels[0]) > 2 * len(levels))
+    far_apart = float(levels[-1]) - float(levels[0]) > 2 * np.count_nonzero(repeats)
+    return bool(once >= 20 and once > repeats.sum() / 2 and far_apart)
 
 
 def classes(array: Array, name: str = "y", *, binary: bool = False) -> tuple[Array, Array]:
@@ -219,7 +228,7 @@ def classes(array: Array, name: str = "y", *, binary: bool = False) -> tuple[Arr
         raise ValueError(
             f"Every label in {name} is {levels.tolist()[0]!r}. A fit needs at least two classes."
         )
-    if len(levels) > 2 and looks_continuous(levels, codes):
+    if len(levels) > 2 and looks_continuous(levels, np.bincount(codes.ravel())):
         raise ValueError(f"{name} looks continuous, with {len(levels)} distinct values. Pass class labels.")
     if len(levels) > 2 and binary:
         raise ValueError(

@@ -16,6 +16,7 @@ from helpers import inputs
 from helpers.inputs import Array
 
 EXP_LIMIT = 700.0  # exp overflows just above 709
+SQRT_2_PI = np.sqrt(2 * np.pi)
 
 
 class Likelihood(NamedTuple):
@@ -98,35 +99,45 @@ def _binary(name: str, terms: Callable[[Array], tuple[Any, Array, Array]], log_c
     """Build a two-class model, in which a row's probability depends only on its margin, sign * (x @ coef)."""
 
     def evaluate(coef: Array, X: Array, sign: Array, with_hessian: bool) -> Likelihood:
-        margin = sign * (X @ coef[..., None])[..., 0]
-        value, slope, curvature = terms(margin)
+        value, slope, curvature = terms(sign * (X @ coef[..., None])[..., 0])
         gradient = (X.mT @ (sign * slope)[..., None])[..., 0]  # the chain rule, summed over rows
-        hessian = -((X.mT * curvature[..., None, :]) @ X) if with_hessian else None
-        return Likelihood(value, gradient, hessian)
+        return Likelihood(value, gradient, -_weighted_square(X, curvature) if with_hessian else None)
 
     return Model(name, True, lambda codes, _: 2.0 * codes - 1, evaluate, lambda a: log_cdf(a * [-1, 1]))
 
 
+def _weighted_square(X: Array, weights: Array) -> Array:
+    """X' diag(weights) X."""
+    if X.shape[-1] < 16:
+        return (X.mT * weights[..., None, :]) @ X
+    half = X.mT * np.sqrt(weights)[..., None, :]
+    return half @ half.mT  # numpy sees the symmetry, and does half the work
+
+
 def logit_terms(margin: Array) -> tuple[Any, Array, Array]:
     """Return the sum of log sigmoid(margin), and each term's slope and downward curvature."""
-    capped = np.maximum(margin, -EXP_LIMIT)  # further out, log sigmoid is the straight line added below
-    odds = np.exp(-capped)  # against the observed label
+    beyond = 0
+    if margin.min(initial=0) < -EXP_LIMIT:  # out there, log sigmoid is a straight line
+        beyond = np.minimum(margin + EXP_LIMIT, 0).sum(axis=-1)
+        margin = np.maximum(margin, -EXP_LIMIT)
+    odds = np.exp(-margin)  # against the observed label
     right = 1 / (1 + odds)
     wrong = odds * right
-    return (margin - capped - np.log1p(odds)).sum(axis=-1), wrong, wrong * right
+    return np.log(right).sum(axis=-1) + beyond, wrong, wrong * right
 
 
 def probit_terms(margin: Array) -> tuple[Any, Array, Array]:
     """Return the sum of log Phi(margin), and each term's slope and downward curvature."""
-    log_cdf = special.log_ndtr(margin)
-    near = np.clip(margin, -50, 50)
-    slope = np.exp(-(near**2) / 2 - np.maximum(log_cdf, -1300)) / np.sqrt(2 * np.pi)  # phi / Phi
+    near = np.maximum(margin, -30)  # Phi rounds to zero below -37
+    cdf = special.ndtr(near)
+    log_cdf = np.log(cdf)
+    slope = np.exp(-0.5 * near * near) / (SQRT_2_PI * cdf)  # phi / Phi
     excess = slope + margin
-    far = margin < -50
+    far = margin < -30
     if far.any():  # there the two terms of the excess cancel, so use its continued fraction
         depth = -margin[far]
         excess[far] = 1 / (depth + 2 / (depth + 3 / (depth + 4 / (depth + 5 / depth))))
-        slope[far] = depth + excess[far]
+        slope[far], log_cdf[far] = depth + excess[far], special.log_ndtr(-depth)
     return log_cdf.sum(axis=-1), slope, slope * excess
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import lapack
 
 from helpers import inputs
 from helpers.inputs import Array
@@ -118,7 +119,8 @@ def newton(
         arrived = (np.abs(step) <= tolerance * (1 + np.abs(x))).all(axis=-1)
         going = ~arrived & (gain > 0)
         if not going.all():
-            arrived = arrived & _curved_downwards(hessian, arrived)
+            if x.ndim == 2:  # a single step was solved by Cholesky, which has already made this check
+                arrived &= _curved_downwards(hessian, arrived)
             log.explain(~going, np.where(arrived, CONVERGED, NO_SUMMIT))
             # The last step is too small to need checking.
             last_value[log.running] = np.where(arrived, value + gain, value)
@@ -171,6 +173,9 @@ def _start(start: ArrayLike) -> Array:
 
 def _solve(matrix: Array, vector: Array) -> Array:
     """Solve matrix @ step = vector. A singular replicate gets NaN and leaves the others alone."""
+    if vector.ndim == 1:  # for one small problem, numpy's own checks would take longer than the solving
+        _, solution, failed = lapack.dposv(matrix, vector)
+        return solution * np.nan if failed else solution
     try:
         return np.linalg.solve(matrix, vector[..., None])[..., 0]
     except np.linalg.LinAlgError:

@@ -13,15 +13,15 @@ from helpers.fitting import Problem
 from helpers.inputs import Array
 from helpers.optimisers import step_uphill
 
-ROWS_PER_COEFFICIENT = 25
-TOLERANCE = 1e-7
+ROWS_PER_COEFFICIENT = 20
+TOLERANCE = 1e-6  # for the last step, which leaves an error some ten times smaller
 
 
 def solve_from_sample(problem: Problem) -> tuple[Problem, Array, float] | None:
     """Return what `fitting.solve` would, or None if the data are small or the sample does not represent them."""
     n, size = len(problem.codes), problem.start().size
     count = max(ROWS_PER_COEFFICIENT * size, n // 24, 1000)
-    if 3 * count > n:
+    if 3 * count > n or n * size < 60_000:
         return None
     # Golden-ratio spacing covers the rows evenly without falling into step with a periodic stimulus.
     rows = np.sort((np.arange(count) * (np.sqrt(5) - 1) / 2 % 1 * n).astype(int))

@@ -31,15 +31,17 @@ def chromium(width: int = 1300, height: int = 900, scale: int = 1) -> Iterator[P
 @contextmanager
 def course_server(folder: Path) -> Iterator[str]:
     """Run the likelihood-lab command with private Jupyter settings, and yield the address that it would open."""
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, Path(home, "log").open("w") as log:
         settings = {"JUPYTER_RUNTIME_DIR": home, "JUPYTER_CONFIG_DIR": home}
-        server = subprocess.Popen(["likelihood-lab", folder, "--no-browser"], env=os.environ | settings)
+        command = ["likelihood-lab", str(folder), "--no-browser"]
+        server = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log)
         try:
             for _ in range(600):
                 if any(Path(home).glob("jpserver-*-open.html")) or server.poll() is not None:
                     break
                 time.sleep(0.1)
-            (record,) = Path(home).glob("jpserver-*.json")
+            record = next(Path(home).glob("jpserver-*.json"), None)
+            assert record, Path(log.name).read_text()
             details = json.loads(record.read_text("utf-8"))
             assert details["hostname"] == "localhost" and details["token"]
             yield f"{details['url']}?token={details['token']}"

@@ -25,7 +25,7 @@ def test_derivatives_match_finite_differences(model, classes, seed):
     )
 
 
-@pytest.mark.parametrize("margin", [-1e8, -1e4, -800, -51, -49, -21, -19, -5, 0, 5, 30, 800, 1e8])
+@pytest.mark.parametrize("margin", [-1e8, -1e4, -800, -38, -31, -29, -5, 0, 5, 30, 800, 1e8])
 def test_tails_match_high_precision_arithmetic(margin):
     with mpmath.workdps(60), np.errstate(all="raise"):
         m = mpmath.mpf(margin)

@@ -69,9 +69,11 @@ def in_original_units(gamma: Array, mean: Array, sd: Array) -> Array:
     hint="Phi rounds to exactly 0 or 1 in the tails. Use log_ndtr(a) and log_ndtr(-a).",
     mistakes={
         "That is the logistic model. Use Phi, not the sigmoid.": lambda *given: (
-            likelihoods.logit(*given).value,
-"The labels are 0 and 1, so the margin's sign is 2 * y - 1.": lambda coef, X, y: special.log_ndtr(y * (X @ coef)).sum(),
-        )
+            likelihoods.logit(*given).value
+        ),
+        "The labels are 0 and 1, so the margin's sign is 2 * y - 1.": lambda coef, X, y: special.log_ndtr(
+            y * (X @ coef)
+        ).sum(),
     },
 )
 def probit_log_likelihood(coef: Array, X: Array, y: Array) -> float:
