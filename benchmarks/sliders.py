@@ -27,7 +27,8 @@ MOVE = """async ([box, key]) => {
     const start = performance.now();
     const loaded = new Promise(done => box.addEventListener("load", done, {capture: true, once: true}));
     box.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-    await (await loaded).target.decode();
+    const late = new Promise((_, fail) => setTimeout(() => fail(new Error("the picture did not change")), 10000));
+    await (await Promise.race([loaded, late])).target.decode();
     const time = performance.now() - start;
     await new Promise(done => setTimeout(done, 150));
     return time;

@@ -86,10 +86,12 @@ class Explorer(widgets.VBox):
             control.style.description_width, control.layout.width = "10em", "min(36em, 98%)"
         layout = {"width": f"{self.canvas.size[0]}px", "max_width": "100%"}
         with self.canvas.frame(self._draw):
-            self.picture = widgets.Image(value=self.canvas.jpeg(), format="jpeg", tooltip=alt, layout=layout)
+            self.picture = widgets.Image(value=self.canvas.jpeg(), format="jpeg", layout=layout)
             self.still = _still(self.canvas, alt)
         self.problem = widgets.HTML()
-        super().__init__([*controls.values(), self.picture, self.problem])
+        # An image widget cannot carry alt text, so screen readers get it from an element with no size.
+        label = widgets.HTML(f'<span role="img" aria-label="{html.escape(alt)}"></span>', layout={"height": "0"})
+        super().__init__([*controls.values(), self.picture, label, self.problem])
         for control in controls.values():
             control.observe(self.refresh, "value")
 
