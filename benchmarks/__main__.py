@@ -10,6 +10,7 @@ if __name__ == "__main__":
     # Set before numpy is imported, and inherited by every kernel and subprocess.
     for library in ("OPENBLAS", "OMP", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling on every import would inflate the baselines
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     chosen = parser.parse_args().groups or GROUPS

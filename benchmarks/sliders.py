@@ -1,5 +1,6 @@
 """From a key press on a slider to the new picture in Chromium, for every slider figure and its `interact` twin."""
 
+import io
 import pickle
 import statistics
 import tempfile
@@ -11,6 +12,7 @@ import ipywidgets as widgets
 import nbformat
 from IPython.display import display
 from IPython.utils.capture import capture_output
+from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.timing import against, header, row
@@ -35,13 +37,13 @@ MOVE = """async ([box, key]) => {
 }"""
 
 
-def twin(explorer: Explorer) -> Any:
+def twin(explorer: Explorer, dpi: int) -> Any:
     """The same figure under plain interact. Unpickling its fixed part stands in for building it again."""
     blank = pickle.dumps(explorer.canvas.figure)
 
     def redraw(**values: Any) -> None:
         fresh = pickle.loads(blank)
-        fresh.set_dpi(100)  # Jupyter's default, which has a quarter of our pixels
+        fresh.set_dpi(dpi)
         explorer.draw(*fresh.axes, **values)
         display(fresh)
 
@@ -59,13 +61,31 @@ def pairs() -> Iterator[Any]:
             made = explorers(path)
         for number, explorer in enumerate(made):
             title = widgets.Label(f"figure {path.stem} {number}")
-            yield widgets.VBox(
-                [title, widgets.HBox([explorer.add_class("ours"), twin(explorer).add_class("twin")])]
-            )
+            # 192 dots per inch matches our picture, and 100 is Jupyter's default.
+            rivals = [explorer, twin(explorer, 192), twin(explorer, 100), idle()]
+            for rival in rivals:
+                rival.add_class("rival").layout.width = "25%"
+            yield widgets.VBox([title, widgets.HBox(rivals)])
+
+
+def idle() -> Any:
+    """A slider that does no work and sends a one-pixel picture, to show what Jupyter itself costs."""
+    pixel = io.BytesIO()
+    Image.new("RGB", (1, 1)).save(pixel, "PNG")
+    control, picture = widgets.IntSlider(5), widgets.Image(value=pixel.getvalue())
+    control.observe(lambda _: setattr(picture, "value", pixel.getvalue() + bytes(control.value)), "value")
+    return widgets.VBox([control, picture])
 
 
 def main() -> None:
-    header("Notebook", "First slider", "Ours, ms", "`interact`, ms", "Speed-up (target 4x)")
+    header(
+        "Notebook",
+        "First slider",
+        "Ours, ms",
+        "No work, ms",
+        "Against `interact`, as sharp",
+        "At its default",
+    )
     with tempfile.TemporaryDirectory() as folder:
         notebook = nbformat.v4.new_notebook(
             cells=[nbformat.v4.new_code_cell(code) for code in (SETUP, "next(figures)")]
@@ -73,19 +93,26 @@ def main() -> None:
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         Path(folder, "worked").mkdir()
         nbformat.write(notebook, Path(folder, "worked/00_start_here.ipynb"))  # where the command opens
-        with course_server(Path(folder)) as address, chromium(1900, 1100) as page:
+        with course_server(Path(folder)) as address, chromium(2600, 1100) as page:
             page.goto(address)
             run_all(page)
             for path in NOTEBOOKS:
                 for number in range(sum("explore(" in cell["source"] for cell in cells(path))):
                     expect(page.get_by_text(f"figure {path.stem} {number}")).to_be_visible(timeout=60_000)
-                    expect(page.locator(".twin img")).to_be_visible(timeout=60_000)
-                    handle = page.locator(".ours .noUi-handle").first
+                    expect(page.locator(".rival img")).to_have_count(4, timeout=60_000)
+                    handle = page.locator(".rival .noUi-handle").first
                     lowest = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemin")
-                    keys = ["ArrowLeft", "ArrowRight"][:: -1 if lowest else 1] * 6
-                    boxes = [page.locator(name).element_handle() for name in (".ours", ".twin")]
+                    keys = ["ArrowLeft", "ArrowRight"][:: -1 if lowest else 1] * 4
+                    boxes = page.locator(".rival").element_handles()
                     times = [[page.evaluate(MOVE, [box, key]) for box in boxes] for key in keys]
-                    ours, plain = map(statistics.median, zip(*times))
-                    name = page.locator(".ours .widget-label").first.inner_text()
-                    row(path.stem[:2], name, f"{ours:.0f}", f"{plain:.0f}", against(plain / ours, 4))
+                    ours, sharp, plain, floor = map(statistics.median, zip(*times))
+                    name = page.locator(".rival .widget-label").first.inner_text()
+                    row(
+                        path.stem[:2],
+                        name,
+                        f"{ours:.0f}",
+                        f"{floor:.0f}",
+                        against(sharp / ours, 4),
+                        f"{plain / ours:.1f}x",
+                    )
                     page.locator(".jp-CodeCell .cm-content").nth(1).press("Control+Enter")

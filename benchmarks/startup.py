@@ -51,4 +51,4 @@ def main() -> None:
         cells=[nbformat.v4.new_code_cell("import numpy, scipy, matplotlib.pyplot")]
     )
     for path in NOTEBOOKS:
-        compare(path.stem, partial(execute, nbformat.read(path, 4)), partial(execute, empty), 5, 0)
+        compare(path.stem, partial(execute, nbformat.read(path, 4)), partial(execute, empty), 5, budget=0)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 Task = Callable[[], object]
 
 
-def seconds(tasks: dict[str, Task], budget: float = 2.0) -> dict[str, float]:
+def seconds(tasks: dict[str, Task], budget: float = 4.0) -> dict[str, float]:
     """The median time of each task, over at least three rounds."""
     times: dict[str, list[float]] = {name: [] for name in tasks}
     deadline, rounds = time.perf_counter() + budget, 0

@@ -62,7 +62,7 @@ class Canvas:
 
     def jpeg(self) -> bytes:
         """The pixels in the format that is quickest to make, for a moving picture."""
-        return self._encode(self._image(), "JPEG", quality=88, subsampling=0)
+        return self._encode(self._image(), "JPEG", quality=85)
 
     def png(self) -> str:
         """The pixels without loss, as the text that a notebook stores."""

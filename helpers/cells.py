@@ -74,7 +74,9 @@ def as_text(column: Array) -> Array:
 
 def convert(column: Array, name: str, lines: Array, decimal: str) -> Array:
     """Return a column as numbers, or as text if it is mostly words or holds codes such as 007."""
-    plain = np.where(column == "", "nan", column if decimal == "." else np.strings.replace(column, ",", "."))
+    plain = column if decimal == "." else np.strings.replace(column, ",", ".")
+    if (blank := column == "").any():
+        plain = np.where(blank, "nan", plain)
     values = None
     # Python would read 1_2 as 12, and beside decimal commas a point marks thousands.
     if not any(len(_containing(column, character)) for character in ("_" if decimal == "." else "_.")):

@@ -135,7 +135,7 @@ def decorrelate(design: Design, weights: Array, prior_sd: float | None = None) -
     rows = design.Z * np.sqrt(weights)[:, None]
     if prior_sd is not None:
         rows = np.vstack([rows, design.prior_root(prior_sd)])
-    to_new = np.linalg.qr(rows, mode="r")
+    to_new: Any = np.linalg.qr(rows, mode="r")
     to_old = np.linalg.inv(to_new)
     return Design((to_old.T @ design.Z.T).T, design.centre, design.basis @ to_old), to_new
 

@@ -90,7 +90,9 @@ class Explorer(widgets.VBox):
             self.still = _still(self.canvas, alt)
         self.problem = widgets.HTML()
         # An image widget cannot carry alt text, so screen readers get it from an element with no size.
-        label = widgets.HTML(f'<span role="img" aria-label="{html.escape(alt)}"></span>', layout={"height": "0"})
+        label = widgets.HTML(
+            f'<span role="img" aria-label="{html.escape(alt)}"></span>', layout={"height": "0"}
+        )
         super().__init__([*controls.values(), self.picture, label, self.problem])
         for control in controls.values():
             control.observe(self.refresh, "value")

@@ -12,7 +12,7 @@ Features = ArrayLike | Mapping[str, ArrayLike]
 Seed = np.random.Generator | int | None
 
 
-def refuse(bad: Array, name: str, problem: str, remedy: str) -> None:
+def refuse(bad: Any, name: str, problem: str, remedy: str) -> None:
     """Raise a ValueError that points at the first true entry of ``bad``, if it has one."""
     if not bad.any():
         return
@@ -27,7 +27,7 @@ def refuse(bad: Array, name: str, problem: str, remedy: str) -> None:
 def as_array(values: Any, name: str) -> Array:
     """Return a regular, non-empty array of any type."""
     if isinstance(values, np.ma.MaskedArray):  # asarray would uncover whatever lies under the mask
-        values = values.astype(float if values.dtype.kind in "biuf" else object).filled(np.nan)
+        values = np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
     try:
         array = np.asarray(values)
     except ValueError:

@@ -20,7 +20,7 @@ DIVERGED = "diverged"
 NO_SUMMIT = "not curved downwards"
 STEP_LIMIT = "step limit reached"
 
-Objective = Callable[..., tuple[Any, Any, Any]]
+Objective = Callable[..., tuple[Any, ...]]
 
 
 class ConvergenceError(ValueError):

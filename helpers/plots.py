@@ -33,6 +33,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
+    "text.hinting": "no_hinting",  # quicker, and not needed at our resolution
 }
 
 
@@ -125,9 +126,8 @@ def calibration(ax: Axes, probability: ArrayLike, happened: ArrayLike, bins: Any
     half = 1.96 * np.sqrt(n * share * (1 - share) + 0.96) / (n + 3.84)
     reach = np.abs([share - middle + half, middle + half - share])
     ax.plot([0, 1], [0, 1], color=GREY, ls=":", label="perfect calibration")
-    ax.errorbar(
-        np.bincount(group, predicted) / n, share, reach, **({"marker": "o", "ls": "", "color": BLUE} | style)
-    )
+    style = {"marker": "o", "ls": "", "color": BLUE} | style
+    ax.errorbar(np.bincount(group, predicted) / n, share, reach, **style)
     ax.set(xlabel="predicted probability", ylabel="observed frequency")
 
 

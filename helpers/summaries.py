@@ -50,7 +50,7 @@ def _name(artist: Any, kind: str) -> str:
 
 
 def _describe(values: Array) -> str:
-    everything = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
+    everything: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
     data = everything[np.isfinite(everything)]
     size = np.abs(data).max(initial=0)
     if size < 1e-12:  # rounding error, which differs between machines

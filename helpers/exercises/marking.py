@@ -68,7 +68,7 @@ class Trial:
 
 def mark(function: Function, task: Exercise) -> Verdict:
     """Try every case, and explain the first that fails."""
-    trials = []
+    trials: list[Trial] = []
     for number, case in enumerate([*task.cases, *task.extreme]):
         outcome = _attempt(function, task, tuple(np.array(a) if isinstance(a, list) else a for a in case))
         if isinstance(outcome, str):

@@ -30,7 +30,8 @@ def entropy_in_bits(p: Array) -> float:
 )
 def table_correlation(table: Array) -> float:
     cells = np.indices(table.shape).reshape(2, -1)
-    return float(np.corrcoef(np.repeat(cells, np.rint(10 * table.ravel()).astype(int), axis=1))[0, 1])
+    sample = np.repeat(cells, np.rint(10 * table.ravel()).astype(int), axis=1)  # the cases are in tenths
+    return float(np.asarray(np.corrcoef(sample))[0, 1])
 
 
 def _covariance(table: Array) -> float:
