@@ -92,25 +92,25 @@ def austen() -> tuple[Array, Array, Array]:
     return data["counts"], data["novel"], data["words"]
 
 
-Size = int | tuple[int, ...]
+Size = int | tuple[int, ...]  # trials, or (replicates, trials)
 
 
 def linear_neuron(size: Size, *, rng: Seed = None) -> tuple[Array, Array]:
-    """Standard normal stimuli (*size, 2), and spikes (*size,) with log-odds 2 x1 + x2 - 1."""
+    """Standard normal stimuli (size, 2), and spikes (size,) with log-odds 2 x1 + x2 - 1."""
     generator = np.random.default_rng(rng)
     x = generator.standard_normal((*np.atleast_1d(size), 2))
     return x, _spikes(x @ [2, 1] - 1, generator)
 
 
 def ring_neuron(size: Size, *, rng: Seed = None) -> tuple[Array, Array]:
-    """Standard normal stimuli (*size, 2), and spikes (*size,) with log-odds 3 (x1^2 + x2^2) - 4."""
+    """Standard normal stimuli (size, 2), and spikes (size,) with log-odds 3 (x1^2 + x2^2) - 4."""
     generator = np.random.default_rng(rng)
     x = generator.standard_normal((*np.atleast_1d(size), 2))
     return x, _spikes(3 * np.vecdot(x, x) - 4, generator)
 
 
 def intensity_neuron(size: Size, *, rng: Seed = None) -> tuple[Array, Array]:
-    """Intensities S (*size,), equally likely from 1 to 10, and Poisson spike counts R (*size,) with mean S."""
+    """Intensities S (size,), equally likely from 1 to 10, and Poisson spike counts R (size,) with mean S."""
     generator = np.random.default_rng(rng)
     intensity = generator.integers(1, 11, size)
     return np.asarray(intensity), np.asarray(generator.poisson(intensity))

@@ -26,6 +26,8 @@ def refuse(bad: Any, name: str, problem: str, remedy: str) -> None:
 
 def as_array(values: Any, name: str) -> Array:
     """Return a regular, non-empty array of any type."""
+    if hasattr(values, "toarray"):
+        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray() instead.")
     if isinstance(values, np.ma.MaskedArray):  # asarray would uncover whatever lies under the mask
         values = np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
     try:

@@ -37,12 +37,22 @@ def best_pairs(responses: Array, preferred: Array) -> Array:
         trial, starts = _valleys(block, bumps, overlap, patchy)
         # On the diagonal the gradient is the same for both stimuli, so they could never part.
         starts = grid[starts] + SPACING / 4 * (starts[:, :1] == starts[:, 1:]) * [-1, 1]
-        distance = starts[:, :, None] - preferred
-        climb = newton(_closeness, np.zeros(starts.shape), data=[distance, block[trial]], tolerance=1e-6)
-        order = np.lexsort((-climb.value, trial))
-        deepest = order[np.searchsorted(trial[order], np.arange(len(block)))]
-        pairs.append(np.sort(starts + climb.x, axis=1)[deepest])
+        best = _deepest(trial, starts, block, preferred)
+        if patchy:
+            # A lone neuron responds alike on either side of its peak, too finely for the grid to choose.
+            nearest = preferred[np.abs(best[:, :, None] - preferred).argmin(axis=2)]
+            mirrored = [np.where(which, 2 * nearest - best, best) for which in np.ndindex(2, 2)]
+            best = _deepest(np.tile(np.arange(len(block)), 4), np.vstack(mirrored), block, preferred)
+        pairs.append(np.sort(best, axis=1))
     return np.concatenate(pairs)
+
+
+def _deepest(trial: Array, starts: Array, responses: Array, preferred: Array) -> Array:
+    """Refine starts (starts, 2), each for its own trial (starts,), and return each trial's best (trials, 2)."""
+    data = [starts[:, :, None] - preferred, responses[trial]]
+    climb = newton(_closeness, np.zeros(starts.shape), data=data, tolerance=1e-6)
+    order = np.lexsort((-climb.value, trial))
+    return (starts + climb.x)[order[np.searchsorted(trial[order], np.arange(len(responses)))]]
 
 
 def _valleys(responses: Array, bumps: Array, overlap: Array, patchy: bool) -> tuple[Array, Array]:

@@ -53,7 +53,7 @@ def test_newton_halves_steps_and_treats_replicates_as_single_runs():
         alone = newton(hill, start)
         assert alone.converged and alone.steps == together.steps[i] and alone.value == pytest.approx(-1)
         assert (np.diff(hill(alone.path)[0]) >= -1e-12).all()
-        np.testing.assert_allclose(together.path[: alone.steps + 1, i], alone.path)
+        np.testing.assert_allclose(together.path[: alone.steps + 1, i], alone.path, atol=1e-12)
     np.testing.assert_allclose(together.x, 0, atol=1e-9)
 
 

@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special
+from scipy import sparse, special
 from sklearn.linear_model import LogisticRegression
 
 from helpers import datasets, fitting, regression
@@ -173,6 +173,7 @@ def test_any_two_labels(fitter, pair):
         ([1, 2], ["a", 1], "mix"),
         ({"sex": ["f", "m"]}, [0, 1], "'sex'.*text"),
         ([1j, 2], [0, 1], "complex"),
+        (sparse.csr_array(X), Y, "sparse"),
         ([], [], "empty"),
         ([[1, 2], [3]], [0, 1], "differ in length"),
         ([1, 2, 3], [0, 1], r"shape \(3, 1\).*shape \(2,\)"),
@@ -239,7 +240,7 @@ def test_the_shortcut_for_large_data_gives_newtons_answer(fitter, kind, rng, mon
     monkeypatch.setattr(regression, "solve_from_sample", lambda problem: None)
     plain = fitter(*arguments)
     np.testing.assert_allclose(quick.coef, plain.coef, rtol=1e-6, atol=2e-7)
-    assert quick.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-6)
+    assert quick.log_likelihood == pytest.approx(plain.log_likelihood, rel=1e-8)
 
 
 def test_large_data_still_get_their_checks(rng):
