@@ -95,7 +95,8 @@ def direction(ax: Axes, weights: ArrayLike, **style: Any) -> None:
     x, y = np.asarray(weights, dtype=float) / np.linalg.norm(np.asarray(weights, dtype=float))
     tip = np.array([0, -1 + 0.4j, -1 - 0.4j, 0]) * complex(x, y)  # multiplying turns the arrowhead
     head = MarkerStyle(np.column_stack([tip.real, tip.imag]))
-    ax.plot([0, x], [0, y], lw=2, marker=head, ms=20, markevery=[1], **_line(style))
+    (shaft,) = ax.plot([0, x], [0, y], lw=2, **_line(style))
+    ax.plot(x, y, marker=head, ms=20, ls="", color=shaft.get_color())
 
 
 def ellipse(ax: Axes, centre: ArrayLike, covariance: ArrayLike, level: float = 0.95, **style: Any) -> None:
