@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, pairwise
 
 import numpy as np
 
@@ -186,9 +186,7 @@ def _find_header(sample: list[Row], width: int, header: bool | None) -> tuple[li
                 )
             first += 1  # a comment, or a title set apart by a blank line
         return sample[first][1], first + 1
-    counting = [str(j) for j in range(width)]  # the names that pandas gives to unnamed columns
-    fractions = any("." in row[-1] for row in body)
-    if width > 1 and fractions and top in (counting, ["", *counting[:-1]]):
+    if _counts_upwards(top, [row for _, row in sample[first + 1 :]]):
         raise FileError(f"Line {line} could be column names or data. Pass header=True or header=False.")
 
     start = 0
@@ -198,6 +196,18 @@ def _find_header(sample: list[Row], width: int, header: bool | None) -> tuple[li
             raise FileError(f"Line {line} could be a title or data. Pass skip=[{line}] or header=False.")
         start += 1
     return [], start
+
+
+def _counts_upwards(top: list[str], below: list[list[str]]) -> bool:
+    """Whether a first row looks like years, angles or pandas' 0, 1, 2, and unlike every row below it."""
+
+    def rises(row: list[str]) -> bool:
+        names = row[1:] if row[:1] == [""] else row  # an index column has no name
+        if len(names) < 2 or not all(name.removeprefix("-").isdecimal() for name in names):
+            return False
+        return all(int(left) < int(right) for left, right in pairwise(names))
+
+    return bool(below) and rises(top) and not any(map(rises, below))
 
 
 def _collect(rows: Iterator[Row], width: int) -> tuple[Array, Array]:

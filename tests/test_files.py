@@ -99,6 +99,7 @@ def test_layouts(read, content, expected):
         ("t,10\n1,2\n3,4\n", "header=True", {"header": True}, {"t": [1, 3], "10": [2, 4]}),
         ("0,1\n0.5,2.5\n", "header=True", {"header": True}, {"0": [0.5], "1": [2.5]}),
         ("a,b\nx,1\ny,2\nTotal,3\n", r"skip=\[4\]", {"skip": [4]}, {"a": ["x", "y"], "b": [1, 2]}),
+        ("2019,2020\n7,3\n5,5\n", "header=True", {"header": True}, {"2019": [7, 5], "2020": [3, 5]}),
         ("x\n1\n\n3\n", "Line 3 is blank", {"skip": [3]}, {"x": [1, 3]}),
     ],
 )
