@@ -70,6 +70,11 @@ def test_any_text_gets_a_verdict(text):
         ("lognormal_pull", "zero_at = e^m / e^(s^2)\npull: (s^2 + ln r - m) / (T s^2)"),
         ("irls_name", " (c) "),
         ("fisher_entries", "J_11: sum(df1^2) / sigma^2\nJ_{12} = sum(df1 df2) / sigma^2"),
+        ("likelihood_as_cross_entropy", "n sum(p log(q))\n-n H(p, q)"),
+        (
+            "threshold_risks",
+            "zero_on_left: p F_1(t) + (1-p)(1 - F_0(t))\none_on_left: p(1-F1(t)) + F0(t)(1-p)",
+        ),
         ("information_from_entropies", "I(S; R) = H(S) + H(R) - H(S,R)"),
         ("information_from_entropies", "H(S) + sum(p(s, r) log2(p(s, r) / p(r)))\nH_S + H_R - H(R, S)"),
         ("information_about_square", "h: 0.25 ddf\nJ_q: sum(h^2) / sigma^2"),

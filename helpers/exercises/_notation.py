@@ -53,7 +53,7 @@ def parse(text: str, symbols: Collection[str], functions: Collection[str]) -> as
         text = text.replace(typed, plain)
     text = re.sub(r"\b(np|numpy|sympy|sp|math|special|linalg)\.", "", text).translate(str.maketrans(GREEK))
     text = re.sub(
-        r"\b([A-Za-z])\(([A-Za-z, ]+)\)", lambda call: _as_subscript(call, symbols, functions), text
+        r"\b([A-Za-z]_?\d?)\(([A-Za-z, ]+)\)", lambda call: _as_symbol(call, symbols, functions), text
     )
     tokens = [piece for token in TOKEN.findall(text) for piece in _split(token, symbols, functions)]
     parser = _Parser(tokens, symbols, functions)
@@ -66,12 +66,15 @@ def parse(text: str, symbols: Collection[str], functions: Collection[str]) -> as
     return tree
 
 
-def _as_subscript(call: re.Match[str], symbols: Collection[str], functions: Collection[str]) -> str:
-    """Read ``H(S, R)`` as H_SR if that is a symbol, and the text could not be a product or a function's value."""
-    inside = re.findall(r"[A-Za-z]+", call[2])
-    name = f"{call[1]}_{''.join(inside)}"
-    has_own_meaning = call[1] in functions or {call[1], *inside} <= set(symbols)
-    return f" {name} " if name in symbols and not has_own_meaning else call[0]
+def _as_symbol(call: re.Match[str], symbols: Collection[str], functions: Collection[str]) -> str:
+    """Read ``H(S, R)`` as H_SR, or ``F0(t)`` as F0, unless the text could be a product or a function's value."""
+    name, inside = call[1].replace("_", ""), re.findall(r"[A-Za-z]+", call[2])
+    if name in functions or name in symbols and call[2].strip() in symbols:
+        return call[0]
+    if (joined := f"{name}_{''.join(inside)}") in symbols:
+        return f" {joined} "
+    is_unknown_letter = len(call[2]) == 1 and call[2].swapcase() not in symbols
+    return f" {name} " if name in symbols and ("," in call[2] or is_unknown_letter) else call[0]
 
 
 def _split(word: str, symbols: Collection[str], functions: Collection[str]) -> list[str]:

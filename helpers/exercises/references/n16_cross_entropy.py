@@ -101,7 +101,7 @@ argument(
     false={
         "A": "The first derivative is -p / q. Differentiating 1 / q brings a second minus sign.",
         "D": "The recipe finds maxima just as readily. Only the curvature tells them apart.",
-        "F": "A model that gives one outcome almost no probability has an enormous cross-entropy.",
+        "F": "Those slopes are -p / q, which is -1 there. Under a constraint they are equal, not zero.",
     },
 )
 
