@@ -1,6 +1,7 @@
 """Compare two formulas by their values at several points."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -21,6 +22,12 @@ class Comparison:
     symbols: Symbols
     constant_in: str = ""
     tolerance: float = 2e-6
+
+    def read(self, text: str) -> ast.expr:
+        """Parse a student's formula. Where a constant is free, it may end in + C."""
+        if self.constant_in and not {"C", "c"} & set(self.symbols.names):
+            text = re.sub(r"\+ *[Cc] *$", "+ const", text)
+        return self.symbols.parse(text)
 
     def value(self, tree: ast.expr, point: Point) -> Array:
         if self.constant_in:

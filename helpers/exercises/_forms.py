@@ -18,6 +18,18 @@ def form(tree: ast.AST) -> Hashable:
     return frozenset(Counter(_terms(tree)).items())
 
 
+def form_of_sums(tree: ast.AST) -> Hashable:
+    """The `form`, in which sum(a + b) and sum(a) + sum(b) are the same."""
+    found: Counter[Hashable] = Counter()
+    for size, product in _terms(tree):
+        match list(product):
+            case [((("sum", inside), True), 1)]:
+                found.update({("sum", size * each, term): count for (each, term), count in inside})
+            case _:
+                found[size, product] += 1
+    return frozenset(found.items())
+
+
 def _terms(tree: ast.AST) -> list[Term]:
     match tree:
         case ast.Constant(int() | float() as value):

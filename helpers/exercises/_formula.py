@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from helpers.exercises._comparison import Comparison
+from helpers.exercises._forms import form
 from helpers.exercises._formula_advice import Difference
-from helpers.exercises._notation import NotationError
+from helpers.exercises._notation import MAX_LENGTH, NotationError
 from helpers.exercises._slips import names_in
 from helpers.exercises._symbols import Symbols
 from helpers.exercises._task import BLANK, Verdict, register, typed_lines
@@ -19,6 +20,7 @@ from helpers.inputs import Array
 
 NO_SYMBOLS = Symbols(lambda rng: {})
 FIGURES = 3
+UNMARKED = " The working before it was not checked."
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,14 @@ class Formula:
             return BLANK
         try:
             # "J = S / r^2" names the answer before giving it, and working may come before that.
-            tree = self.comparison.symbols.parse(lines[-1].rpartition("=")[2])
+            tree = self.comparison.read(lines[-1].rpartition("=")[2])
         except NotationError as error:
             return Verdict(False, f"Not yet. That cannot be worked out. {error}")
         shown, fault = self.comparison.symbols.latex(tree), self._fault(tree)
-        return Verdict(
-            not fault, f"Not yet. {fault}" if fault else "Correct: that is the right answer.", shown
-        )
+        if fault:
+            return Verdict(False, f"Not yet. {fault}", shown)
+        has_working = len(lines) > 1 or lines[-1].count("=") > 1
+        return Verdict(True, "Correct: that is the right answer." + UNMARKED * has_working, shown)
 
     @np.errstate(all="ignore")
     def _fault(self, tree: ast.expr) -> str:
@@ -56,7 +59,10 @@ class Formula:
         try:
             got = self.comparison.values(tree)
         except NotationError as error:
-            return self._missing_diag(tree, expected) or str(error)
+            known = (
+                text for text, slip in self.mistakes.items() if form(self.comparison.read(slip)) == form(tree)
+            )
+            return next(known, "") or self._missing_diag(tree, expected) or str(error)
         if self.comparison.matches(tree, expected):
             left = self.comparison.unfinished(tree, self.without)
             return left and f"That is true, but not finished: write it without {left}."
@@ -98,12 +104,17 @@ class Formulas:
     def mark(self, answer: Any) -> Verdict:
         if isinstance(answer, dict):
             answer = [f"{name}: {value}" for name, value in answer.items()]
-        typed, labels = {}, {_plain(name): name for name in self.parts}
+        typed: dict[str, str] = {}
+        labels, has_working = {_plain(name): name for name in self.parts}, False
         for line in typed_lines(answer):
             name, *rest = (piece.strip() for piece in re.split("[:=]", line, maxsplit=1))
-            if _plain(name) not in labels or not rest:
-                return Verdict(False, f"Not yet. Start each line with one of: {': '.join([*self.parts, ''])}")
-            typed[labels[_plain(name)]] = rest[0]
+            name = name or next(reversed(typed), "")  # a line that starts with = carries on from the last
+            if rest and (label := labels.get(_plain(name), labels.get(_plain(re.sub("_[a-z]$", "", name))))):
+                typed[label] = self._with_earlier_parts(rest[0], label, typed)
+            else:
+                has_working = True
+        if has_working and len(typed) < len(self.parts):
+            return Verdict(False, f"Not yet. Start each line with one of: {': '.join([*self.parts, ''])}")
         if not any(typed.values()):
             return BLANK
         verdicts = {name: part.mark(typed.get(name)) for name, part in self.parts.items()}
@@ -111,9 +122,18 @@ class Formulas:
             rf"\text{{{name.replace('_', ' ')}:}} &\quad {v.latex}" for name, v in verdicts.items() if v.latex
         )
         if all(verdict.passed for verdict in verdicts.values()):
-            return Verdict(True, "Correct: every part is right.", aligned(list(rows)))
+            return Verdict(
+                True, "Correct: every part is right." + UNMARKED * has_working, aligned(list(rows))
+            )
         said = (f"  {name}: {_brief(verdict)}" for name, verdict in verdicts.items())
         return Verdict(False, "\n".join(["Not yet.", *said]), aligned(list(rows)))
+
+    def _with_earlier_parts(self, text: str, label: str, typed: dict[str, str]) -> str:
+        """Put the student's own earlier answers in place of their labels, unless those are symbols too."""
+        for name in typed.keys() - set(self.parts[label].comparison.symbols.names):
+            if own := typed[name].rpartition("=")[2].strip():
+                text = f"({own})".join(re.split(rf"\b{name}\b", text))[: MAX_LENGTH + 1]
+        return text
 
 
 def formula(
@@ -155,8 +175,8 @@ def _with_diag(tree: ast.expr, name: str) -> ast.expr:
 
 
 def _plain(label: str) -> str:
-    """A label without its subscript marks, so that J_11 is J11."""
-    return re.sub(r"[_{} ]", "", label)
+    """A label without its subscript marks or capitals, so that J_11 is J11."""
+    return re.sub(r"[_{} ]", "", label).lower()
 
 
 def _is_decimal(tree: ast.expr) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from helpers.exercises._comparison import Comparison, mentions
 from helpers.exercises._slips import describe, insertions, names_in, slips
+from helpers.exercises._symbols import shape_of
 from helpers.exercises._task import close, spell
 from helpers.inputs import Array
 
@@ -34,13 +35,12 @@ class Difference:
             for text, slip in mistakes.items()
             if self.compare.matches(self.symbols.parse(slip), self.got)
         )
-        return next(chain(known, self._whole(), self._searches(), self._powers(), self._example()))
+        return _as_typed(next(chain(known, self._whole(), self._searches(), self._powers(), self._example())))
 
     def repair(self, context: Sequence[ast.expr]) -> str:
         """A small change to the wrong formula that would mend it, if there is one."""
-        return next(
-            chain(self._repairs(None), self._missing_factors(context), self._repairs(self.symbols.names)), ""
-        )
+        found = chain(self._repairs(None), self._missing_factors(context), self._repairs(self.symbols.names))
+        return _as_typed(next(found, ""))
 
     def _whole(self) -> Iterator[str]:
         """What has happened to the formula as a whole."""
@@ -48,7 +48,7 @@ class Difference:
         if got[0].shape[1:] == expected[0].shape[1:] and len(got[0]) > len(expected[0]):
             if agree((value.sum(axis=0, keepdims=True) for value in got), expected):
                 yield "That is one term. Add them all up with sum(...)."
-            yield "That still differs between the terms of a sum. Put everything that does inside sum(...)."
+            yield "Something that differs from term to term is outside sum(...). Check where that bracket closes."
         for text, change in (
             (f"The sign is flipped: yours is minus {whose}.", np.negative),
             (
@@ -77,7 +77,7 @@ class Difference:
         yield from self._repairs(self.symbols.names)
         yield from self._spoilings(self.symbols.names)
         if self.got[0].shape[1:] != self.expected[0].shape[1:]:
-            yield f"Yours is {_shape(self.got[0])}, but should be {_shape(self.expected[0])}. Check the transposes."
+            yield f"Yours is {shape_of(self.got[0])}, but should be {shape_of(self.expected[0])}. Check the transposes."
         if not all(np.isfinite(value).all() for value in self.got):
             yield "Yours is not always defined. Look for a log or a root of a negative number, or a division by 0."
 
@@ -155,18 +155,15 @@ class Difference:
         place = ", ".join(f"{name} = {_spell(self.symbols.values_of(name)[i])}" for name in self.names)
         if len(place) > 120:  # nobody can check a page of matrices by eye
             if any(self.symbols.values_of(name)[i][0].size > 1 for name in self.names):
-                yield "Try both in the smallest case, with a number for each vector and matrix."
-            yield "Try both by hand on a small case, with two terms in each sum."
+                yield "Work it by hand in the smallest case, with a number for each vector and matrix."
+            yield "Work it by hand on a small case, with two terms in each sum."
         what = f"the slope in {compare.constant_in}" if compare.constant_in else "the value"
         yield f"At {place}, {what} is {_spell(got[i])} for yours, but {_spell(expected[i])} for {self.whose}."
 
 
+def _as_typed(advice: str) -> str:
+    return advice.replace(" ** ", "^")
+
+
 def _spell(value: Array) -> str:
     return spell(np.round(value.squeeze(), 4))
-
-
-def _shape(value: Array) -> str:
-    rows, columns = value.shape[1:]
-    return {(False, False): "a number", (True, False): "a column", (False, True): "a row"}.get(
-        (rows > 1, columns > 1), "a matrix"
-    )

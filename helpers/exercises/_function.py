@@ -158,6 +158,8 @@ def exercise(*cases: Case, **details: Any) -> Callable[[Function], Function]:
 
 
 def _shapes(parts: list[Array]) -> str:
+    if len(parts) > 2:
+        return "results of shapes " + ", ".join(str(part.shape) for part in parts)
     return ", then ".join(f"an array of shape {part.shape}" if part.ndim else "one number" for part in parts)
 
 

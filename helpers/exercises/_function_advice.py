@@ -26,7 +26,8 @@ ERRORS = {
     "out of bounds": "An index runs past the end. Check which axis you index, and count from 0.",
     "matmul": "The shapes in a matrix product do not fit. Print the shape of each factor. Check the "
     "order of the factors and of any function's arguments, and whether a transpose or the intercept is missing.",
-    "broadcast": "The shapes do not fit. Check whether you meant * or @, and which axis should line up: x[:, None].",
+    "broadcast": "The shapes do not fit. numpy lines a vector v up with the last axis, and v[:, None] with the "
+    "first. Check also that every factor has the same mask, and whether you meant * or @.",
     "bitwise_xor": "In Python a power is **, not ^.",
     "for ^": "In Python a power is **, not ^.",
     "converted to Python scalars": "The math module takes single numbers. For arrays, use numpy's function.",
@@ -189,6 +190,10 @@ def _patterns(answer: Function, trials: list[Trial], reference: Function, names:
     for i, name in enumerate(names):
         if _ignores(answer, trials, i) and not _ignores(reference, trials, i):
             yield f"Your result does not change with {name}, but it should. Something with {name} is missing."
+    if np.ndim(first.expected) in (1, 2) and np.allclose(np.sum(first.expected, axis=-1), 1):
+        totals = got.reshape(np.shape(first.expected)).sum(axis=-1, keepdims=True)
+        if close(got.reshape(np.shape(first.expected)) / totals, first.expected):
+            yield "The proportions are right, but they do not total 1. Divide by the total last of all."
     if len(expected) > 2 and close(np.sort(got), np.sort(expected)):
         yield "The values are right, but they are in the wrong places."
     if (

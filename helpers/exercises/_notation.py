@@ -34,6 +34,7 @@ SPELLINGS |= {
     "$": "",
     "%": "/100",
 }
+UNITS = "bit|nat|tank|degree|spike|trial|step|Hz"
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 TOKEN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?|[A-Za-z]\w*|\S", re.ASCII)
 
@@ -48,13 +49,7 @@ def parse(text: str, symbols: Collection[str], functions: Collection[str]) -> as
         raise NotationError(f"A line can have at most {MAX_LENGTH} characters.")
     if re.search(r"\d,\d", text) and "(" not in text:
         raise NotationError("Write decimals with a point, and thousands with no mark.")
-    text = re.sub(r"(?<=[\d)]) *(bits?|nats?) *$", "", text)
-    for typed, plain in SPELLINGS.items():
-        text = text.replace(typed, plain)
-    text = re.sub(r"\b(np|numpy|sympy|sp|math|special|linalg)\.", "", text).translate(str.maketrans(GREEK))
-    text = re.sub(
-        r"\b([A-Za-z]_?\d?)\(([A-Za-z, ]+)\)", lambda call: _as_symbol(call, symbols, functions), text
-    )
+    text = _respelled(text, symbols, functions)
     tokens = [piece for token in TOKEN.findall(text) for piece in _split(token, symbols, functions)]
     parser = _Parser(tokens, symbols, functions)
     try:
@@ -64,6 +59,36 @@ def parse(text: str, symbols: Collection[str], functions: Collection[str]) -> as
     if parser.tokens:
         raise parser.unexpected()
     return tree
+
+
+def _respelled(text: str, symbols: Collection[str], functions: Collection[str]) -> str:
+    """Turn the notation of the page, of numpy and of LaTeX into ours."""
+    text = re.sub(rf"(?<=[\d)]) *({UNITS})s? *$", "", text)
+    for typed, plain in SPELLINGS.items():
+        text = text.replace(typed, plain)
+    text = re.sub(r"\b(np|numpy|sympy|sp|math|special|linalg)\.", "", text).translate(str.maketrans(GREEK))
+    # As on the page, "sum_i (y - p) x" covers the whole product. The colon tells the parser so.
+    text = re.sub(r"\b(sum|prod) *_(\{[^}]*\}|[a-z]) ", r"\1: ", text)
+    if "T" not in symbols:
+        text = re.sub(r"\^(-T|\(-T\)|\{-T\})", "'^-1", text)
+    for name in (
+        {"Phi", "phi", "sigma"} - set(symbols) if "a" in symbols else ()
+    ):  # Phi_i is short for Phi(a_i)
+        text = re.sub(rf"\b{name}(_i\b(?!\()|(?= *([-+*/)\]]|\^[y(]|$)))", f"{name}(a)", text)
+    text = re.sub(
+        r"([A-Za-z])(?:_?(\d))?(?:_[a-z])?('+)", lambda primed: _as_derivative(primed, symbols), text
+    )
+    return re.sub(
+        r"\b([A-Za-z]_?\d?)(?:_[a-z])?\(([A-Za-z, ]+)\)",
+        lambda call: _as_symbol(call, symbols, functions),
+        text,
+    )
+
+
+def _as_derivative(primed: re.Match[str], symbols: Collection[str]) -> str:
+    """Read ``f1''`` as ddf1, if that is a symbol."""
+    name = "d" * len(primed[3]) + primed[1] + (primed[2] or "")
+    return f" {name} " if name in symbols else primed[0]
 
 
 def _as_symbol(call: re.Match[str], symbols: Collection[str], functions: Collection[str]) -> str:
@@ -93,8 +118,9 @@ def _split(word: str, symbols: Collection[str], functions: Collection[str]) -> l
 
     if found := pieces(word[:30]) if len(word) <= 30 else None:
         return found
-    if word.removesuffix("_hat") in symbols:  # a hat on the unknown
-        return [word.removesuffix("_hat")]
+    for name in symbols:  # a hat on the unknown, or a subscript without its mark
+        if word in (f"{name}_hat", name.replace("_", "")):
+            return [name]
     raise NotationError(f"{word} is not a name in this task.")
 
 
@@ -113,6 +139,8 @@ class _Parser:
         token = self.tokens[0]
         if token in CLOSING.values():
             return NotationError(f"Check the brackets: a {token} closes nothing, or comes too soon.")
+        if token in "<>≤≥":
+            return NotationError(f"Give the formula alone, with no {token} sign.")
         return NotationError("Write abs(x) for |x|." if token == "|" else f"{token!r} cannot stand there.")
 
     def sum(self) -> ast.expr:
@@ -154,7 +182,7 @@ class _Parser:
         if name := self.take(*self.functions):
             if f"{name}'" in self.functions:
                 name += self.take("'")
-            if opening := self.take(*CLOSING):
+            if not self.take(":") and (opening := self.take(*CLOSING)):
                 given = self.bracketed(opening, several=True)
                 if name == "log" and len(given) == 2:  # the second is the base
                     return ast.BinOp(_call(name, given[0]), ast.Div(), _call(name, given[1]))

@@ -37,7 +37,9 @@ WRAPPERS = {
 }
 MEANING = {name: words for words, names in WRAPPERS.items() for name in names.split()}
 NOUNS = {name: words for name, words in MEANING.items() if name not in ("sum", "transpose")} | {
-    "len": "its length"
+    "len": "its length",
+    "max": "a largest value",
+    "min": "a smallest value",
 }
 CONFUSED = {
     "the base of the logarithm: nats need log, and bits need log2": "log log2 log10",
@@ -99,7 +101,10 @@ def insertions(tree: ast.AST, factors: Sequence[ast.expr]) -> Iterator[str]:
 def describe(node: ast.AST) -> str:
     """Point to a part of the right answer without spelling it out."""
     calls = (_function_name(call) for call in ast.walk(node) if isinstance(call, ast.Call))
-    words = names_in(node)[:2] + [NOUNS[name] for name in calls if name in NOUNS][:1]
+    indices = [name for n in ast.walk(node) if isinstance(n, ast.Subscript) for name in names_in(n.slice)]
+    words = [name for name in names_in(node) if name not in indices][:2] + [
+        NOUNS[name] for name in calls if name in NOUNS
+    ][:1]
     return (
         f"the one with {', '.join(words[:-1])}{' and ' * (len(words) > 1)}{words[-1]}"
         if words
@@ -148,6 +153,8 @@ def _plain_edits(node: ast.AST) -> Edits:
             yield from _sum_edits(left, op, right)
         case ast.BinOp(left, ast.Mult() | ast.MatMult() | ast.Div() as op, right):
             yield from _product_edits(left, op, right)
+        case ast.BinOp(left, ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(1))):
+            yield _dropped("an inverse", left), left
         case ast.BinOp(left, ast.Pow(), _):
             yield _dropped("a power", left), left
         case ast.BinOp(left, ast.Mod(), _):
@@ -203,7 +210,7 @@ def _sum_edits(left: ast.expr, op: ast.operator, right: ast.expr) -> Edits:
 
 
 def _product_edits(left: ast.expr, op: ast.operator, right: ast.expr) -> Edits:
-    brackets = _check("your brackets, which change what is multiplied or divided")
+    brackets = _check("your brackets, which change what is multiplied or divided", ast.BinOp(left, op, right))
     if isinstance(op, ast.Div):
         yield _dropped("a divisor", right), left
         yield _check("which way up your fraction goes"), ast.BinOp(right, op, left)

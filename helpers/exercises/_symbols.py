@@ -6,7 +6,7 @@ Every value is held as an array (index, rows, columns). So a number is (1, 1, 1)
 
 import ast
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -99,6 +99,11 @@ class Symbols:
         return [name for name, value in self._example.items() if not callable(value)]
 
     @cached_property
+    def _has_vectors(self) -> bool:
+        values = self._example.values()
+        return any(np.ndim(v.values) > 1 if isinstance(v, Each) else np.ndim(v) for v in values)
+
+    @cached_property
     def points(self) -> list[Point]:
         rng = np.random.default_rng(0)
         return [self.point(rng) for _ in range(POINTS)]
@@ -110,18 +115,26 @@ class Symbols:
     def parse(self, text: str) -> ast.expr:
         own = [name for name in self._example if name not in self.names]
         try:
-            return parse(text, [*self.names, *CONSTANTS], [*own, *FUNCTIONS])
+            tree = parse(text, [*self.names, *CONSTANTS], [*own, *FUNCTIONS])
         except NotationError as error:
-            if self.names and "not a name" in str(error):
-                raise NotationError(f"{error} Its symbols are {', '.join(self.names)}.") from None
-            raise
+            if "not a name" not in str(error):
+                raise
+            usable = (
+                f"Its symbols are {', '.join(self.names)}" if self.names else "Type digits, with * for times"
+            )
+            raise NotationError(f"{error} {usable}.") from None
+        if "'" in text and "transpose" in ast.dump(tree) and not self._has_vectors:
+            raise NotationError(
+                "A prime would be read as a transpose. Write a derivative as diff(formula, x)."
+            )
+        return tree
 
     def values_of(self, name: str) -> list[Array]:
         return [evaluate(ast.Name(name), point) for point in self.points]
 
-    def spelled_out(self, tree: ast.expr) -> ast.expr:
+    def spelled_out(self, tree: ast.expr, but: Collection[str] = ()) -> ast.expr:
         """A copy of a formula with each symbol that stands for a formula replaced by it."""
-        example, parse = self._example, self.parse
+        example, parse = {name: v for name, v in self._example.items() if name not in but}, self.parse
 
         class Replace(ast.NodeTransformer):
             def visit_Name(self, node: ast.Name) -> ast.expr:
@@ -155,9 +168,18 @@ def evaluate(tree: ast.AST, point: Point) -> Array:
         raise
     except (ValueError, TypeError):
         raise NotationError(
-            "The shapes do not fit, or a function has the wrong number of arguments. With vectors and matrices, "
-            "check the order of each product, and whether a transpose is missing."
+            "A function has the wrong number of arguments, or one of the wrong shape."
         ) from None
+
+
+def shape_of(value: Array) -> str:
+    """What kind of thing a value is, in words."""
+    match value.shape[1:]:
+        case 1, 1:
+            return "a number"
+        case (length, 1) | (1, length):
+            return f"a {'column' if value.shape[1] > 1 else 'row'} of {length}"
+    return "a {} by {} matrix".format(*value.shape[1:])
 
 
 def _value(tree: ast.AST, point: Point, depth: int) -> Array:
@@ -195,13 +217,21 @@ def _combine(a: Array, op: ast.operator, b: Array) -> Array:
     is_matrix, has_number = min(a.shape[1:]) > 1, (1, 1) in (a.shape[1:], b.shape[1:])
     two_columns = a.shape[2] == b.shape[2] == 1
     if isinstance(op, ast.Mult | ast.MatMult) and not has_number:
-        if two_columns:
+        if two_columns and a.shape[1] == b.shape[1]:
             return a.mT @ b if isinstance(op, ast.MatMult) else a * b
-        return a @ b
+        if a.shape[2] == b.shape[1]:
+            return a @ b
+        raise NotationError(
+            f"In a trial case, you multiply {shape_of(a)} by {shape_of(b)}. "
+            "Check the order of each product, and whether a transpose is missing."
+        )
     if isinstance(op, ast.Div) and min(b.shape[1:]) > 1:
         raise NotationError("A matrix cannot be a divisor. Multiply by its inverse, as in A^-1 b.")
     if not has_number and a.shape[1:] != b.shape[1:]:
-        raise ValueError
+        raise NotationError(
+            f"In a trial case, you combine {shape_of(a)} with {shape_of(b)}. "
+            "Check your brackets, and whether a term lacks a matrix factor or a transpose."
+        )
     match op:
         case ast.Add():
             return a + b

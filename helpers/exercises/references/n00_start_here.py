@@ -40,4 +40,10 @@ formula(
     },
 )
 
-derivation("two_tosses", ["p^2 + 2 p (1 - p)", "p^2 + 2 p - 2 p^2", "2 p - p^2", "p (2 - p)"], coin, steps=1)
+derivation(
+    "two_tosses",
+    ["p^2 + 2 p (1 - p)", "p^2 + 2 p - 2 p^2", "2 p - p^2", "p (2 - p)"],
+    coin,
+    steps=1,
+    mistakes={"The 2 multiplies both terms in the bracket.": "p^2 + 2 p - p^2"},
+)

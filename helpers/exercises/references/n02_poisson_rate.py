@@ -89,6 +89,7 @@ formula(
     without="S k",
     mistakes={
         "That is the curvature at any rate. Put in the estimate, r_hat.": "S / r^2",
+        "The curvature has the total count S on top, and S is r_hat times the total time.": "n dt / r_hat^2",
         "That is one trial's share. J is for all n of them.": "dt / r_hat",
     },
 )
@@ -96,10 +97,11 @@ formula(
 formula(
     "poisson_fisher_information",
     {"about_rate": "dt^2 / mu", "about_log_rate": "mu"},
-    Symbols(lambda rng: {"mu": rng.uniform(0.3, 5), "dt": rng.uniform(0.2, 3)}),
+    Symbols(lambda rng: {"mu": rng.uniform(0.3, 5), "dt": rng.uniform(0.2, 3), "r": "mu / dt"}),
     mistakes={
         "about_rate": {"That is the information about mu itself. The rate is mu / dt.": "1 / mu"},
         "about_log_rate": {
+            "The chain rule gives a factor r for each of the two derivatives.": "dt",
             "Change the parameter before you differentiate, not afterwards.": "log(dt^2 / mu)",
             "Differentiate with respect to u. Do not just put u in place of r.": "dt / log(mu / dt)",
         },

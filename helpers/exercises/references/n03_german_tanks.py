@@ -142,6 +142,7 @@ formula(
         },
         "mean_largest": {
             "That leaves out the captured tanks themselves, which also count towards m.": "n (N - n) / (n + 1)",
+            "The method is right. Count the gaps again: two tanks make three.": "N - (N - n) / n",
             "Take away the last gap, which holds only unseen tanks.": "n N / (n + 1)",
         },
     },

@@ -164,6 +164,7 @@ formula(
         "factor": {
             "That is the new error. Divide it by the old one.": "(1 - eta lambda) (theta - c)",
             "That is only the change. The old error is still there too.": "-eta lambda",
+            "That is the share of the error that a step removes. How much is left?": "eta lambda",
             "That is for the first table's hill. Use lambda for the curvature.": "1 - 2 eta",
             "That is for the first table only. Give it in terms of eta and lambda.": "1/2",
             "The slope is -lambda (theta - c), with a minus sign.": "1 + eta lambda",

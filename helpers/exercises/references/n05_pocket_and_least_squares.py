@@ -33,6 +33,9 @@ def _line_and_clouds(rng: np.random.Generator) -> tuple[Array, Array, Array]:
         "The centres are swapped. Row 0 belongs to the label -1.": lambda centres, s, noise: cloud_points(
             centres, -s, noise
         ),
+        "The condition must be a column, to choose a whole row for each point: (s == -1)[:, None].": (
+            lambda centres, s, noise: np.where(s == -1, *centres) + noise
+        ),
         "In Python the index -1 means the last row. Turn the labels into 0 and 1 first.": (
             lambda centres, s, noise: centres[s] + noise
         ),
@@ -78,7 +81,7 @@ def _update_with(coef: Array, x: Array, s: Array, pick: float, slip: str) -> Arr
     X = with_ones(x)
     margins = s * (X @ coef)
     wrong = np.flatnonzero(margins < 0 if slip == "zero" else margins <= 0)
-    if len(wrong) == 0:
+    if len(wrong) == 0 or slip == "any" and not wrong.any():
         return coef
     place = int(pick * len(wrong))
     row = {"place": place, "first": wrong[0]}.get(slip, wrong[place])
@@ -98,6 +101,7 @@ def _update_with(coef: Array, x: Array, s: Array, pick: float, slip: str) -> Arr
         for slip, advice in {
             "zero": "A margin of exactly zero counts as wrong, or coefficients of zero would never move.",
             "place": "int(pick * len(wrong)) is a place in the list of wrong rows. Look the row up there.",
+            "any": "wrong holds row numbers, and row 0 counts as False. Test its length.",
             "first": "That always takes the first wrong row. Use pick to choose among them.",
             "label": "Multiply the row by its label, so that a -1 point lowers its own score.",
             "intercept": "The intercept must move too. Update with the row that has a 1 in front.",
@@ -203,6 +207,9 @@ def least_squares_line(x: Array, s: Array) -> Array:
     mistakes={
         "That starts from zero. Start from the least-squares coefficients.": lambda x, s, picks: (
             pocket_algorithm(np.zeros(x.shape[1] + 1), x, s, picks)
+        ),
+        "Your two functions add the column of ones themselves, so pass them x.": lambda x, s, picks: (
+            pocket_algorithm(least_squares_line(with_ones(x), s), with_ones(x), s, picks)
         ),
         "That is only the start. Run the pocket algorithm from there.": lambda x, s, picks: (
             least_squares_line(x, s)

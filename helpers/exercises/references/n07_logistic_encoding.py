@@ -59,7 +59,12 @@ derivation(
     ["1 / (1 + e^-a) + 1 / (1 + e^a)", "e^a / (1 + e^a) + 1 / (1 + e^a)", "1"],
     one_trial,
     steps=1,
-    mistakes={"Fractions do not add top to top and bottom to bottom.": "2 / (2 + e^a + e^-a)"},
+    mistakes={
+        "Fractions do not add top to top and bottom to bottom.": "2 / (2 + e^a + e^-a)",
+        "The two brackets multiply out to four terms, with e^a e^-a among them.": (
+            "(2 + e^a + e^-a) / (1 + e^a + e^-a)"
+        ),
+    },
 )
 
 derivation(
@@ -67,7 +72,10 @@ derivation(
     ["sigma(a)^y sigma(-a)^(1 - y)", "(e^a / (1 + e^a))^y (1 / (1 + e^a))^(1 - y)", "e^(y a) / (1 + e^a)"],
     one_trial,
     steps=1,
-    mistakes={"You have swapped sigma(a) and sigma(-a).": "sigma(-a)^y sigma(a)^(1 - y)"},
+    mistakes={
+        "You have swapped sigma(a) and sigma(-a).": "sigma(-a)^y sigma(a)^(1 - y)",
+        "A power of a power multiplies the exponents.": "e^(a + y) / (1 + e^a)",
+    },
 )
 
 derivation(
@@ -75,6 +83,9 @@ derivation(
     ["diff((y - X w)^T (y - X w), w) = 0", "X^T X w = X^T y", "w = (X^T X)^-1 X^T y"],
     Symbols(lambda rng: {"X": rng.normal(size=(5, 2)), "y": rng.normal(size=5), "w": "(X^T X)^-1 X^T y"}),
     solve_for="w",
+    mistakes={
+        "The gradient of w^T A w is 2 A w, and the two cross terms bring a 2 as well.": "2 (X^T X)^-1 X^T y"
+    },
 )
 
 
@@ -120,7 +131,10 @@ def _overlapping(rng: np.random.Generator) -> tuple[Cost, Array, Array]:
     mistakes={
         "The start needs one entry for each column of x, and one more for the bias.": lambda cost, x, y: cost(
             np.zeros(x.shape[1]), x, y
-        )
+        ),
+        "Three coefficients suit two features only. Take the start's length from x.shape[1].": (
+            lambda cost, x, y: cost(np.zeros(3), x, y)
+        ),
     },
     rules={
         "The cost can go lower than it is there. Return the result's .x, after a search for the minimum.": (

@@ -124,6 +124,11 @@ def outcome_kinds(y: Array, predicted: Array) -> tuple[Array, ...]:
                 hit_and_false_alarm_rates(p, y, threshold), [y.mean(), 1 - y.mean()]
             )
         ),
+        "Divide the false alarms by the number of silent trials, not by the number of spikes.": (
+            lambda p, y, threshold: np.multiply(
+                hit_and_false_alarm_rates(p, y, threshold), [1, 1 / y.mean() - 1]
+            )
+        ),
         "A probability equal to the threshold counts as a predicted spike.": lambda p, y, threshold: (
             hit_and_false_alarm_rates(p, y, threshold + 1e-9)
         ),

@@ -124,7 +124,7 @@ formula(
             "The top has a variance of its own, which is not 1.": "1 / j^2",
         },
         "covariance": {
-            "That is the covariance of the top alone.": "J1",
+            "That is the covariance of the top alone. In A C A^T, both A are the inverse.": "J1",
             "The inverse multiplies the covariance from both sides.": "J1^-1 J1",
             "The top has a covariance of its own, which stands between the two inverses.": "J1^-2",
         },
@@ -192,6 +192,10 @@ formula(
     matrices,
     mistakes={
         "That gives only the step. The old beta must come inside the bracket too.": "W^-1 (y - p)",
+        "z has n entries, and beta has not. What turns coefficients into scores?": "beta + W^-1 (y - p)",
+        "That gives the right step, but each z_i should come from its own row and label alone.": (
+            "X beta + X (X^T W X)^-1 X^T (y - p)"
+        ),
         "The factor in front ends in W, which the gradient does not have. Cancel it.": "X beta + y - p",
     },
 )

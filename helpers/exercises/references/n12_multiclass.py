@@ -123,6 +123,7 @@ derivation(
     steps=1,
     mistakes={
         "The reference class's term is missing: y0 log(p0) is not zero.": "sum(y (a - log(Z)))",
+        "sum(y) leaves out the reference class, so it is 1 - y0, and not 1.": "-y0 log(Z) + sum(y a) - log(Z)",
         "The logarithm of a sum is not the sum of the logarithms.": "sum(y a) - sum(a)",
     },
 )
@@ -201,6 +202,9 @@ def _own_blocks(P: Array) -> Array:
         "The blocks off the diagonal are right. Those on it use your own slope, not your other slope.": (
             lambda P: softmax_weights(P) - np.diag(P.T.ravel())
         ),
+        "That is for three classes only. Loop over all the columns of P.": lambda P: softmax_weights(
+            P[:, [0, 1]]
+        ),
         "The blocks off the diagonal are not zero: each score moves every probability.": _own_blocks,
         "Order the rows class by class, not observation by observation.": lambda P: linalg.block_diag(
             *(np.diag(p) - np.outer(p, p) for p in P)
@@ -237,6 +241,7 @@ formula(
         "weights": {"That is the whole curvature. M is only the part in the middle.": "X' W X"},
         "response": {
             "That gives only the change in theta. The old theta must go inside too.": "W^-1 (y - p)",
+            "z has an entry for each entry of y, and theta has not. What turns it into scores?": "theta + W^-1 (y - p)",
             "M multiplies z, so the residuals need something that undoes it.": "X theta + y - p",
             "That is the new theta. The response has one entry for each entry of y.": (
                 "theta + (X' W X)^-1 X' (y - p)"

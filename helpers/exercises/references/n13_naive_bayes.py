@@ -132,6 +132,9 @@ derivation(
         "The words' term is counted K times. Sum the two terms separately.": lambda pi, p, documents, totals: (
             corpus_log_likelihood(pi, p, documents, len(pi) * totals)
         ),
+        "The labels' term is added to every entry of the table. Sum the two terms separately.": (
+            lambda pi, p, documents, totals: corpus_log_likelihood(pi, p, p.size * documents, totals)
+        ),
         "documents and pi are both (K,). Making one a column gives a (K, K) table of every pair.": (
             lambda pi, p, documents, totals: corpus_log_likelihood(
                 pi, p, np.full(len(pi), documents.sum()), totals

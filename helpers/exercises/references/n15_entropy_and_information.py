@@ -76,6 +76,9 @@ ZEROS = "numpy makes 0 * log(0) NaN, but it should count as 0. Leave out the out
     hint=ZEROS,
     mistakes={
         "Weight each surprise by its probability.": lambda p: -np.log2(p).sum(),
+        "Leave the zeros out of both factors, so that they have the same length.": lambda p: (
+            -np.sum(p * np.log2(p[p > 0]))
+        ),
         "A plain mean treats the outcomes as equally likely. Weight them by p.": lambda p: -np.log2(p).mean(),
     },
 )
@@ -179,6 +182,11 @@ formula(
 )
 
 
+def _about_plain_means(table: Array) -> float:
+    x, y = (values - values.mean() for values in np.indices(table.shape))
+    return np.sum(table * x * y) / np.sqrt(np.sum(table * x**2) * np.sum(table * y**2))
+
+
 def _covariance(table: Array) -> float:
     return np.cov(np.indices(table.shape).reshape(2, -1), aweights=table.ravel(), ddof=0)[0, 1]
 
@@ -196,6 +204,7 @@ def _covariance(table: Array) -> float:
         "Divide by the standard deviations, which are the square roots of the variances.": lambda table: (
             table_correlation(table) ** 2 / (_covariance(table) or 1)
         ),
+        "The two means must be weighted by the table's probabilities too.": _about_plain_means,
         "That correlates two rows of probabilities. We want X and Y, with the probabilities as weights.": (
             lambda table: np.corrcoef(table)[0, 1]
         ),
@@ -220,7 +229,7 @@ def table_correlation(table: Array) -> float:
         "Each row must have exactly one entry above zero.": lambda table, size: (
             np.count_nonzero(table, axis=1) == 1
         ).all(),
-        "X and Y are correlated. Let an upward and a downward trend cancel.": lambda table, size: (
+        "X and Y are correlated. Let a rising trend cancel its exact mirror image.": lambda table, size: (
             abs(_covariance(table)) < 1e-8
         ),
         "It holds less than log2(size / 2) bits. Use more of the columns.": lambda table, size: (

@@ -42,9 +42,6 @@ derivation(
     ],
     tuned_neurons,
     mistakes={
-        "That is the first derivative. Put it inside diff(..., theta1), or differentiate it again.": (
-            "sum((r - g) df1) / sigma^2"
-        ),
         "The slope df1 depends on theta1 too, so use the product rule.": "-sum(df1^2) / sigma^2",
         "The mean response g depends on theta1 too, so use the product rule.": "sum((r - g) ddf1) / sigma^2",
     },
