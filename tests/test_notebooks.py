@@ -9,6 +9,7 @@ from collections import Counter
 
 import pytest
 
+from helpers._course.cells import headings
 from helpers._course.editions import exercise_edition
 from helpers.display._summaries import coverage
 from scripts.course import NOTEBOOKS, Kernel, cells, positions
@@ -115,6 +116,8 @@ def test_each_task_has_hints_and_then_a_solution(path):
             assert "solution" in solution["tags"] and solution["source"].startswith("**Solution.**"), cell[
                 "id"
             ]
+            *_, title = (found for c in notebook[:i] if c["cell_type"] == "markdown" for found in headings(c))
+            assert re.fullmatch(r"[A-Za-z0-9 :,-]+", title), "the link to a solution needs a plain heading"
         for tag in cell["tags"]:
             if tag.startswith("answers:"):
                 assert re.match(r"#+ [A-Za-z0-9 :,-]+\n", cell["source"]), "a link needs a plain heading"
