@@ -97,7 +97,22 @@ def test_any_text_gets_a_verdict(text):
         ("fisher_entries", "J11: sum(f1'^2) / sigma^2\nJ12: sum(f_1' f_2') / sigma^2"),
         ("information_about_square", "h_a: f_a'' / 4\nJq: sum(h^2) / sigma^2"),
         ("poisson_glm_slope", "sum_i (y_i - mu_i) x_ij"),
-        ("poisson_glm_slope", "\\sum_{i} (y_i - \\mu_i) x_ij"),
+        ("poisson_glm_slope", r"\sum_{i=1}^n \left(y_i - \mu_i\right)\, x_{ij}"),
+        ("poisson_information", r"J \approx \frac{n \Delta t}{\hat r}"),
+        ("poisson_log_likelihood", "sum(log(P))\n" r"\sum [k_i \log(r \Delta t) - r Δt]" "\nS log r - r T"),
+        ("population_probability", r"\prod_i e^{-r_i(x) \Delta t} (r_i(x) dt)^{k_i} / k_i!"),
+        ("logistic_ascent_update", r"\beta \leftarrow \beta + \eta \sum_i \sigma(-m_i) s_i \tilde x_i"),
+        (
+            "poisson_glm_derivatives",
+            "gradient: X^\\top (y - \\mu)\nHessian: -X' \\operatorname{diag}(\\mu) X",
+        ),
+        ("best_under_absolute_error", "slope: 2 \\times F - 1\nbest_F: \\tfrac12"),
+        ("information_about_square", "h: f_a''(0) / 4\nJ_q: sum(ddf(0)^2) / (16 sigma^2)"),
+        (
+            "fisher_entries",
+            "J11: sum(f_a'(\\theta_1)^2) / sigma^2\nJ12: sum(f'(theta1) f'(theta2)) / sigma^2",
+        ),
+        ("plug_in_entropy_bias", "\\sum f''(p) p (1 - p) / (2 n)\n(1 - K) / (2 n)"),
         ("best_read_out_information", "(g^T C^-T g)^2 / (g^T C^-T C C^-1 g)\ng^T C^-1 g"),
     ],
 )

@@ -23,7 +23,7 @@ def split(cell: Cell) -> tuple[str, str, str] | None:
     name, text = task_name(cell), source(cell)
     if name is None:
         return None
-    typed = r'^answer = """\n(.*?)^"""'
+    typed = r'^answer = r?"""\n(.*?)^"""'
     body = rf'^def {name}\([^\n]*\n(?: +r?""".*?"""\n)?(.*?)\n*^check\('
     found = re.search(f"{typed}|{body}", text, re.DOTALL | re.MULTILINE)
     if found is None:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 
-from helpers.exercises._notation import GREEK
+from helpers.exercises._spelling import GREEK
 
 SUM, TERM, PRODUCT, POWER, ATOM = range(5)  # how tightly a formula holds together
 NAMES = {

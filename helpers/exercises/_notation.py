@@ -4,37 +4,9 @@ import ast
 import re
 from collections.abc import Collection
 
+from helpers.exercises._spelling import respelled
+
 MAX_LENGTH = 400
-GREEK = dict(
-    zip(
-        "αβγδεηθλμξπρστφϕχωΔΛΣΦ",
-        "alpha beta gamma delta epsilon eta theta lambda mu xi pi rho sigma tau phi phi chi omega "  # noqa: SIM905
-        "Delta Lambda Sigma Phi".split(),
-    )
-)
-SPELLINGS = {
-    "**": "^",
-    "−": "-",
-    "×": "*",
-    "·": "@",
-    "²": "^2",
-    "³": "^3",
-    "ᵀ": "'",
-    "√": " sqrt ",
-    "Δt": " dt ",
-}
-SPELLINGS |= {
-    ".T": "'",
-    "∑": " sum ",
-    "∏": " prod ",
-    "\\left": "",
-    "\\right": "",
-    "\\cdot": "*",
-    "\\": " ",
-    "$": "",
-    "%": "/100",
-}
-UNITS = "bit|nat|tank|degree|spike|trial|step|Hz"
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 TOKEN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?|[A-Za-z]\w*|\S", re.ASCII)
 
@@ -49,7 +21,7 @@ def parse(text: str, symbols: Collection[str], functions: Collection[str]) -> as
         raise NotationError(f"A line can have at most {MAX_LENGTH} characters.")
     if re.search(r"\d,\d", text) and "(" not in text:
         raise NotationError("Write decimals with a point, and thousands with no mark.")
-    text = _respelled(text, symbols, functions)
+    text = respelled(text, symbols, functions)
     tokens = [piece for token in TOKEN.findall(text) for piece in _split(token, symbols, functions)]
     parser = _Parser(tokens, symbols, functions)
     try:
@@ -59,47 +31,6 @@ def parse(text: str, symbols: Collection[str], functions: Collection[str]) -> as
     if parser.tokens:
         raise parser.unexpected()
     return tree
-
-
-def _respelled(text: str, symbols: Collection[str], functions: Collection[str]) -> str:
-    """Turn the notation of the page, of numpy and of LaTeX into ours."""
-    text = re.sub(rf"(?<=[\d)]) *({UNITS})s? *$", "", text)
-    for typed, plain in SPELLINGS.items():
-        text = text.replace(typed, plain)
-    text = re.sub(r"\b(np|numpy|sympy|sp|math|special|linalg)\.", "", text).translate(str.maketrans(GREEK))
-    # As on the page, "sum_i (y - p) x" covers the whole product. The colon tells the parser so.
-    text = re.sub(r"\b(sum|prod) *_(\{[^}]*\}|[a-z]) ", r"\1: ", text)
-    if "T" not in symbols:
-        text = re.sub(r"\^(-T|\(-T\)|\{-T\})", "'^-1", text)
-    for name in (
-        {"Phi", "phi", "sigma"} - set(symbols) if "a" in symbols else ()
-    ):  # Phi_i is short for Phi(a_i)
-        text = re.sub(rf"\b{name}(_i\b(?!\()|(?= *([-+*/)\]]|\^[y(]|$)))", f"{name}(a)", text)
-    text = re.sub(
-        r"([A-Za-z])(?:_?(\d))?(?:_[a-z])?('+)", lambda primed: _as_derivative(primed, symbols), text
-    )
-    return re.sub(
-        r"\b([A-Za-z]_?\d?)(?:_[a-z])?\(([A-Za-z, ]+)\)",
-        lambda call: _as_symbol(call, symbols, functions),
-        text,
-    )
-
-
-def _as_derivative(primed: re.Match[str], symbols: Collection[str]) -> str:
-    """Read ``f1''`` as ddf1, if that is a symbol."""
-    name = "d" * len(primed[3]) + primed[1] + (primed[2] or "")
-    return f" {name} " if name in symbols else primed[0]
-
-
-def _as_symbol(call: re.Match[str], symbols: Collection[str], functions: Collection[str]) -> str:
-    """Read ``H(S, R)`` as H_SR, or ``F0(t)`` as F0, unless the text could be a product or a function's value."""
-    name, inside = call[1].replace("_", ""), re.findall(r"[A-Za-z]+", call[2])
-    if name in functions or name in symbols and call[2].strip() in symbols:
-        return call[0]
-    if (joined := f"{name}_{''.join(inside)}") in symbols:
-        return f" {joined} "
-    is_unknown_letter = len(call[2]) == 1 and call[2].swapcase() not in symbols
-    return f" {name} " if name in symbols and ("," in call[2] or is_unknown_letter) else call[0]
 
 
 def _split(word: str, symbols: Collection[str], functions: Collection[str]) -> list[str]:
@@ -121,6 +52,8 @@ def _split(word: str, symbols: Collection[str], functions: Collection[str]) -> l
     for name in symbols:  # a hat on the unknown, or a subscript without its mark
         if word in (f"{name}_hat", name.replace("_", "")):
             return [name]
+    if word in ("nabla", "partial"):
+        raise NotationError("Write a derivative or a gradient as diff(formula, symbol).")
     raise NotationError(f"{word} is not a name in this task.")
 
 

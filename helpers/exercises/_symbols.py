@@ -84,7 +84,8 @@ class Symbols:
     """A task's symbols. ``draw(rng)`` returns {name: value}.
 
     A value is a number, a vector, a matrix, an `Each`, a function, or a formula in the other symbols. Give a
-    formula wherever one symbol depends on another, so that derivatives follow the dependence.
+    formula wherever one symbol depends on another, so that derivatives follow the dependence. A symbol
+    called ``rest`` serves only to make those formulas, and students are not told of it.
     """
 
     def __init__(self, draw: Callable[[np.random.Generator], dict[str, Any]]) -> None:
@@ -120,7 +121,9 @@ class Symbols:
             if "not a name" not in str(error):
                 raise
             usable = (
-                f"Its symbols are {', '.join(self.names)}" if self.names else "Type digits, with * for times"
+                f"Its symbols are {', '.join(n for n in self.names if n != 'rest')}"
+                if self.names
+                else "Type digits, with * for times"
             )
             raise NotationError(f"{error} {usable}.") from None
         if "'" in text and "transpose" in ast.dump(tree) and not self._has_vectors:

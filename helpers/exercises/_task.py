@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from helpers.exercises._spelling import RELATIONS, replaced
+
 TOLERANCE = 1e-6
 
 
@@ -38,8 +40,7 @@ def typed_lines(answer: Any) -> list[str]:
         return []
     text = "\n".join(map(str, answer)) if isinstance(answer, list | tuple) else str(answer)
     lines = (
-        line.partition("#")[0].replace("...", "").replace("<-", "=").replace("←", "=").strip()
-        for line in text.splitlines()
+        replaced(line.partition("#")[0].replace("...", ""), RELATIONS).strip() for line in text.splitlines()
     )
     return [line for line in lines if line]
 

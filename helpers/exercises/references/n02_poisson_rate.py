@@ -22,14 +22,14 @@ def _experiment(rng: np.random.Generator) -> tuple[Array, float]:
 derivation(
     "poisson_log_likelihood",
     [
-        "log(prod(exp(-r dt) (r dt)^k / k!))",
+        "log(prod(P))",
         "sum(k log(r dt) - r dt - log(k!))",
         "S log(r) - n dt r",
         "S log(r) - T r",
     ],
-    trials,
+    Symbols(lambda rng: trials.draw(rng) | {"P": "exp(-r dt) (r dt)^k / k!"}),
     constant_in="r",
-    without="sum prod k",
+    without="sum prod k P",
     mistakes={
         "A term that is the same on every trial is counted n times by the sum.": "S log(r) - r dt",
         "That is the likelihood itself. Take its logarithm.": "exp(-r T) (r dt)^S / prod(k!)",

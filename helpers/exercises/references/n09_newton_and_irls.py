@@ -28,7 +28,7 @@ def _bowl(rng: np.random.Generator, size: int = 3) -> Array:
 def one_coefficient(rng: np.random.Generator) -> dict[str, Any]:
     """``c`` is the rest of each score."""
     drawn = {"y": Each([0, 1, *rng.integers(0, 2, 3)]), "x": Each(rng.normal(size=5)), "beta_j": rng.normal()}
-    return drawn | {"p": "sigma(a)", "a": "beta_j x + c", "c": Each(rng.normal(size=5))}
+    return drawn | {"p": "sigma(a)", "a": "beta_j x + rest", "rest": Each(rng.normal(size=5))}
 
 
 @Symbols

@@ -25,9 +25,9 @@ def observations(rng: np.random.Generator) -> dict[str, Any]:
 
 @Symbols
 def one_coefficient(rng: np.random.Generator) -> dict[str, Any]:
-    x, others = rng.uniform(-1, 1, (2, 5))
-    data = {"y": Each(rng.permutation([0, 0, 1, 1, 1])), "x": Each(x), "others": Each(others), "x_ij": "x"}
-    return data | {"beta_j": _score(rng), "a": "others + beta_j x", "ell": f"sum({TERM})"}
+    x, rest = rng.uniform(-1, 1, (2, 5))
+    data = {"y": Each(rng.permutation([0, 0, 1, 1, 1])), "x": Each(x), "rest": Each(rest), "x_ij": "x"}
+    return data | {"beta_j": _score(rng), "a": "rest + beta_j x", "ell": f"sum({TERM})"}
 
 
 @Symbols

@@ -148,7 +148,7 @@ def table_information(joint: Array) -> float:
 @Symbols
 def outcomes(rng: np.random.Generator) -> dict[str, Any]:
     weights = rng.uniform(1, 2, rng.integers(2, 6))
-    return {"p": Each(weights / weights.sum()), "K": len(weights), "n": rng.integers(3, 12)}
+    return {"p": Each(weights / weights.sum()), "K": len(weights), "n": rng.integers(3, 12), "ddf": "-1 / p"}
 
 
 derivation(
@@ -160,7 +160,7 @@ derivation(
         "-(K - 1) / (2 n)",
     ],
     outcomes,
-    without="sum p",
+    without="sum p ddf",
     mistakes={
         "You have lost the p in sum(1 - p). The probabilities total 1, and not 0.": "-K / (2 n)",
         "The sum has a 1 for each outcome, so the ones total K.": "0",

@@ -46,7 +46,7 @@ def spike_triggered_average(rows: Array, counts: Array) -> Array:
 def one_coefficient(rng: np.random.Generator) -> dict[str, Any]:
     """``c`` is the rest of each score."""
     drawn = {"y": Each(rng.permutation(5)), "x": Each(rng.normal(size=5)), "beta_j": rng.normal(0, 0.6)}
-    return drawn | {"mu": "exp(a)", "a": "beta_j x + c", "c": Each(rng.normal(0, 0.6, 5))}
+    return drawn | {"mu": "exp(a)", "a": "beta_j x + rest", "rest": Each(rng.normal(0, 0.6, 5))}
 
 
 derivation(
