@@ -75,3 +75,14 @@ def test_noiseless_responses_and_refusals():
         GaussianPopulation([0, 1], width=0)
     with pytest.raises(ValueError, match="limit"):
         GaussianPopulation(np.arange(500), width=0.01).decode(np.ones(500))
+
+
+def test_the_error_surface_is_zero_at_the_true_pair_and_agrees_with_the_decoder(rng):
+    population, axis = GaussianPopulation(np.linspace(-5, 5, 30)), np.linspace(-3, 3, 121)
+    surface = population.squared_errors(population.tuning([-1, 2]).sum(axis=0), axis)
+    assert surface[40, 100] == pytest.approx(0, abs=1e-20) and np.allclose(surface, surface.T)
+    noisy = population.simulate([-1, 2], 2, rng=rng)
+    lowest = np.unravel_index(population.squared_errors(noisy[0], axis).argmin(), surface.shape)
+    np.testing.assert_allclose(np.sort(axis[list(lowest)]), population.decode(noisy[0]), atol=0.05)
+    with pytest.raises(ValueError, match="one trial"):
+        population.squared_errors(noisy, axis)

@@ -174,6 +174,13 @@ def test_a_slip_in_any_line_of_a_derivation_is_placed_there(name, path, i, rng):
         assert advice in judge(name, f"{task.solve_for} = {mistake}").message
 
 
+@each(Formula, Formulas, Derivation)
+def test_a_cell_leaves_backslashes_alone_and_a_formula_can_be_pasted_back_as_latex(name, path, i):
+    assert 'answer = r"""' in cells(path)[i]["source"]
+    if isinstance(task := TASKS[name], Formula):
+        assert judge(name, judge(name, task.answer).latex).passed
+
+
 def options(path, i):
     """The lettered list in the Markdown cell before a task."""
     return dict(re.findall(r"^- \*\*([A-Z])\.\*\* (.+)$", cells(path)[i - 1]["source"], re.MULTILINE))

@@ -58,6 +58,14 @@ class GaussianPopulation:
         slopes = self.slopes(stimuli) / self.noise
         return slopes @ slopes.T
 
+    def squared_errors(self, response: ArrayLike, stimuli: ArrayLike) -> Array:
+        """(stimuli, stimuli) how far one trial's response (neurons,) is from the mean response to each pair."""
+        row = inputs.new_features(response, len(self.preferred), self._neurons, "response")
+        if len(row) > 1:
+            raise ValueError(f"response must be one trial, but has {len(row)} rows.")
+        hills = self.tuning(stimuli)
+        return np.array([np.sum((row - hill - hills) ** 2, axis=1) for hill in hills])
+
     def decode(self, responses: ArrayLike) -> Array:
         """(trials, 2) the most likely pair of stimuli, sorted, for responses (trials, neurons).
 
