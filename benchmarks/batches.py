@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy.optimize import leastsq
 from scipy.special import expit
 
-from benchmarks.timing import Task, claim, claims, race
+from benchmarks.timing import Race, Task, claim, claims, race
 from helpers import datasets
 from helpers.classifiers import logistic_ascent, pocket
 from helpers.inputs import Array
@@ -36,11 +36,11 @@ def refits() -> None:
     against_loop("2,000 logistic fits of 200 × 3", lambda: fit_logistic_many(x, y), "statsmodels", loop)
 
 
-def two_stimuli() -> None:
+def two_stimuli(case: str, stimuli: Array) -> Race:
+    """``stimuli`` is (trials, 2)."""
     population = GaussianPopulation(np.linspace(-5, 5, 50))
-    responses = np.vstack(
-        [population.simulate([-gap / 2, gap / 2], 10_000, rng=rng) for gap in (0, 0.5, 1, 2)]
-    )
+    responses = population.tuning(stimuli[:, 0]) + population.tuning(stimuli[:, 1])
+    responses += rng.normal(0, population.noise, responses.shape)
     some, grid = responses[::EVERY], np.linspace(-5, 5, 41)
     i, j = np.triu_indices(41, 1)
     templates = population.tuning(grid)[i] + population.tuning(grid)[j]
@@ -60,7 +60,7 @@ def two_stimuli() -> None:
         for pairs in (population.decode(some), loop())
     )
     assert (ours <= theirs + 1e-9).all()
-    against_loop("Two stimuli, 40,000 trials", lambda: population.decode(responses), "leastsq", loop)
+    return race(case, lambda: population.decode(responses), {"leastsq in a loop": loop}, share=1 / EVERY)
 
 
 def classifiers() -> None:
@@ -110,5 +110,11 @@ def classifiers() -> None:
 def main() -> None:
     claims()
     refits()
-    two_stimuli()
+    experiments = np.repeat([0, 0.5, 1, 2], 10_000)[:, None] * [-0.5, 0.5]
+    claim(
+        "Two stimuli, 40,000 trials of four pairs, or all different",
+        10,
+        two_stimuli("four pairs", experiments),
+        two_stimuli("all different", rng.uniform(-4, 4, (40_000, 2))),
+    )
     classifiers()

@@ -8,7 +8,7 @@ import numpy as np
 from helpers._fitting.diagnosis import require_a_baseline
 from helpers._fitting.families import Data, Family
 from helpers._fitting.quick import quick_newton
-from helpers._fitting.scaling import standardise
+from helpers._fitting.scaling import centred, standardise
 from helpers._fitting.solver import USUAL_STEPS, Problem, add, solve
 from helpers.inputs import Array
 from helpers.likelihoods import Likelihood
@@ -35,6 +35,7 @@ def held_out_scores(
     where = f"the training fold without rows {test.start} to {test.stop - 1}"
     require_a_baseline(family, training, where, "If the rows are sorted by y, shuffle them.")
     problem = Problem.pose(family, training, intercept, priors[0])
+    columns = centred(held_out.X, problem.scaling.centre, problem.scaling.intercept)
     start, log_likelihood = problem.start(), Thrifty(problem)
 
     def log_posterior(coef: Array) -> Likelihood:
@@ -47,7 +48,7 @@ def held_out_scores(
             summit, start = problem.summit(climb), climb.x  # the next prior's maximum will be close by
         else:
             summit = solve(family, training, intercept, prior_sd)
-        yield family.log_likelihood(summit.scores(held_out.X), held_out)
+        yield family.log_likelihood(summit.centred_scores(columns), held_out)
 
 
 class Thrifty:

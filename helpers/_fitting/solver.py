@@ -56,9 +56,11 @@ class Summit:
 
     def scores(self, X: Array) -> Array:
         """(outputs, n). Centring first keeps the digits that a huge intercept would cancel."""
-        return (
-            centred(X, self.scaling.centre, self.scaling.intercept) @ (self.scaling.basis @ self._by_output())
-        ).T
+        return self.centred_scores(centred(X, self.scaling.centre, self.scaling.intercept))
+
+    def centred_scores(self, columns: Array) -> Array:
+        """The `scores` of features that are already `centred`."""
+        return (columns @ (self.scaling.basis @ self._by_output())).T
 
     def covariance_root(self) -> Array:
         """A matrix R such that R' R is the covariance. Unlike the covariance, it cannot overflow."""

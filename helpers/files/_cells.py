@@ -82,7 +82,7 @@ class Column:
         return int(self.lines[self.codes == self.cells.index(cell)][0])
 
     def text(self, blanks: Container[str] = BLANKS) -> Array:
-        words = ["" if cell in blanks else spell(cell) for cell in self.cells]
+        words = ["" if c in blanks else c if type(c) is str else spell(c) for c in self.cells]
         return as_text(np.array(words, object)).take(self.codes)
 
     def labels(self) -> Array:

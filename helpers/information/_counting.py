@@ -31,9 +31,8 @@ def joint_counts(x: ArrayLike, y: ArrayLike, bins: Any = None) -> Array:
             "If the samples are continuous, pass bins, or fewer of them."
         )
     table = np.zeros((rows, columns), dtype=int)
-    for run in inputs.blocks(len(x_codes), 2, least=table.size):
-        cells = x_codes[run] * columns + y_codes[run]
-        table += np.bincount(cells, minlength=table.size).reshape(table.shape)
+    for run in inputs.blocks(len(x_codes), 1):
+        np.add.at(table.ravel(), x_codes[run] * columns + y_codes[run], 1)
     if x_bins is None:
         table = _rows_that_occur(table, x_levels, "x")
     return _rows_that_occur(table.T, y_levels, "y").T if y_bins is None else table

@@ -67,17 +67,22 @@ def _valleys(responses: Array, bumps: Array, overlap: Array, patchy: bool) -> tu
     """Return a trial number (starts,) and two grid indices (starts, 2) for each valley worth exploring."""
     # Up to a constant, half the squared error of the pair (i, j) is alone[i] + alone[j] + overlap[i, j].
     alone = overlap.diagonal()[:, None] / 2 - bumps @ responses.T  # (grid, trials)
+    # A valley's true floor lies between grid points. The curvature bounds how far below them it can be.
+    size = np.abs(responses) @ bumps.T
+    slack = SPACING**2 / 4 * (2 * overlap.diagonal().max() + 2 * size.max(axis=1) + 1)
+    # No overlap is negative, so any point of a pair that rivals the greedy choice must be this low by itself.
+    # When the trials are of the same stimuli, that rules out most of the grid.
+    good_enough = (alone + overlap[:, alone.argmin(axis=0)]).min(axis=0) + slack
+    hopeful = np.flatnonzero((alone <= good_enough).any(axis=1))
+    least = np.full((len(hopeful), len(responses)), np.inf)
+    for j in hopeful:
+        np.minimum(least, alone[j] + overlap[hopeful, j, None], out=least)
     profile = np.full(alone.shape, np.inf)  # the error at each i, with the best partner j
-    for j in range(len(bumps)):
-        np.minimum(profile, alone[j] + overlap[:, j, None], out=profile)
-    profile += alone
+    profile[hopeful] = alone[hopeful] + least
 
     padded = np.pad(profile, [(1, 1), (0, 0)], constant_values=np.inf)
     noisy = 2 * profile.min(axis=0) + np.vecdot(responses, responses) > 0.1 * responses.shape[1]
     dips = patchy | noisy | (profile < padded[:-2]) & (profile <= padded[2:])
-    # A valley's true floor lies between grid points. The curvature bounds how far below them it can be.
-    size = np.abs(responses) @ bumps.T
-    slack = SPACING**2 / 4 * (2 * overlap.diagonal().max() + 2 * size.max(axis=1) + 1)
     i, trial = np.nonzero(dips & (profile <= profile.min(axis=0) + slack))
     j = (alone.T[trial] + overlap[i]).argmin(axis=1)
     shape = (len(responses), len(bumps), len(bumps))
@@ -89,11 +94,15 @@ def _valleys(responses: Array, bumps: Array, overlap: Array, patchy: bool) -> tu
 def _closeness(distance: Array, responses: Array, shift: Array) -> tuple[Array, Array, Array]:
     """Minus half the squared error, with its gradient and a Hessian bent downwards where it is not already."""
     z = distance + shift[:, :, None]  # (starts, 2, neurons)
-    bump = np.exp(-0.5 * z * z)
+    bump = -0.5 * z
+    np.exp(np.multiply(bump, z, out=bump), out=bump)  # fresh arrays would take longer than the arithmetic
     fall = z * bump  # minus the slope of each bump
-    residual = responses - bump[:, 0] - bump[:, 1]
+    residual = responses - bump[:, 0]
+    residual -= bump[:, 1]
     gradient = -np.vecdot(fall, residual[:, None])
-    bend = np.vecdot(z * fall - bump, residual[:, None]) - np.vecdot(fall, fall)
+    z *= fall
+    z -= bump  # which makes it each bump's second derivative
+    bend = np.vecdot(z, residual[:, None]) - np.vecdot(fall, fall)
     cross = -np.vecdot(fall[:, 0], fall[:, 1])
     largest = bend.mean(axis=1) + np.hypot((bend[:, 0] - bend[:, 1]) / 2, cross)  # eigenvalue of the Hessian
     # Subtracting the gradient's length too keeps steps under one width, and costs nothing at the optimum.
