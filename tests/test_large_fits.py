@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import special
+from scipy import special, stats
 
 from helpers._fitting import families, large, quick, solver
 from helpers.optimisers import newton
@@ -126,3 +126,33 @@ def test_quick_newton_takes_newtons_path(fitter, distance, max_steps, rng):
     expected = newton(problem.log_posterior, start, max_steps=max_steps, tolerance=1e-5)
     assert (ours.steps, ours.reason) == (expected.steps, expected.reason)
     np.testing.assert_allclose(ours.path, expected.path, atol=1e-8)
+
+
+@pytest.mark.parametrize("fitter", FAMILIES)
+@pytest.mark.parametrize("kind", ["plain", "offset", "twins", "tiny", "huge", "wild"])
+def test_single_precision_is_used_only_where_it_costs_no_digit(fitter, kind, rng, monkeypatch):
+    X = rng.normal(size=(20_000, 16))
+    y = responses(fitter, X[:, 0] - X[:, 1] / 2, rng)
+    X[:, 3] = {
+        "offset": X[:, 3] + 25,
+        "twins": X[:, 2] + X[:, 3] / 200,
+        "tiny": X[:, 3] * 1e-25,
+        "huge": X[:, 3] * 1e25,
+        "wild": np.where(np.arange(len(X)) == 1, 1e22, X[:, 3]),
+    }.get(kind, X[:, 3])
+    used, exact = set(), large.Uncopied.log_posterior
+    monkeypatch.setattr(
+        large.Uncopied, "log_posterior", lambda own, x: used.add(own.products) or exact(own, x)
+    )
+    quick_route = compare(fitter, X, y)
+    if kind != "wild":
+        assert quick_route and used == {np.float32 if kind == "plain" else np.float64}
+
+
+@pytest.mark.parametrize("mean", [0.1, 50, 1e9])
+def test_the_poisson_constant_is_the_same_for_tallied_counts(mean, rng):
+    X, exposure = rng.normal(size=(2000, 2)), rng.uniform(0.1, 3, 2000)
+    counts = rng.poisson(mean * exposure)
+    fit = fit_poisson(X, counts, exposure=exposure)
+    expected = stats.poisson.logpmf(counts, exposure * np.exp(fit.scores(X))).sum()
+    assert fit.log_likelihood == pytest.approx(expected, rel=1e-5 if mean > 1e6 else 1e-10)

@@ -255,7 +255,10 @@ class Poisson(Family):
     def constant(self, data: Data) -> float:
         counts = data.weighted(data.y)
         exposure = 0 if data.weights is None else counts @ np.log(data.weights)
-        return float(exposure - special.gammaln(counts[counts > 1] + 1).sum())
+        if counts.max() > len(counts):
+            return float(exposure - special.gammaln(counts + 1).sum())
+        tally = np.bincount(np.rint(counts).astype(int))  # small counts repeat, and gammaln is slow
+        return float(exposure - tally @ special.gammaln(np.arange(len(tally)) + 1))
 
     def baseline(self, data: Data) -> Array:
         return np.log(data.mean())

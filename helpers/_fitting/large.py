@@ -5,8 +5,8 @@ a start and a rough Hessian. Passes over X that find only the gradient then get 
 exact Newton step finishes the climb, and its Hessian gives the standard errors.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,8 +18,8 @@ from helpers.likelihoods import Likelihood
 from helpers.optimisers import CONVERGED, Climb, newton_step, step_uphill
 
 ROWS_PER_COEFFICIENT = 20
-CLOSE = 1e-3  # a rough step of this size leaves an error some ten times smaller
 ARRIVED = 2e-4  # an exact step of this size leaves about its square
+ROUND = 100  # up to this condition number, a Hessian in single precision gives standard errors to five digits
 
 
 @np.errstate(all="ignore")
@@ -38,28 +38,56 @@ def solve_large(family: Family, data: Data, intercept: bool, prior_sd: Array) ->
         return None
 
     whole, expected = Uncopied(family, data, sample.scaling, prior_sd), rough.hessian * n / count
-    # A rare feature is large where it occurs, so a step in its weight counts for more.
-    reach = np.tile(np.maximum(np.abs(sample.data.X).max(axis=0) / 4, 1), family.outputs)
-    coef = approach(whole, rough.x, expected, CLOSE / reach)
+    if data.X.shape[1] >= 16 and whole.is_round(
+        expected
+    ):  # with fewer columns, converting them saves nothing
+        whole = replace(whole, products=np.float32)
+    length = ruler(sample)
+    coef = approach(whole, rough.x, expected, length)
     for _ in range(3):
         value, gradient, hessian = whole.log_posterior(coef)
         step = newton_step(gradient, hessian)
         coef = coef + step
         # A wild row that the sample missed can make steps tiny far from the top. It shows in the curvature.
-        if (np.abs(step) < ARRIVED / reach).all() and (hessian.diagonal() > 30 * expected.diagonal()).all():
+        if length(step) < ARRIVED and (hessian.diagonal() > 30 * expected.diagonal()).all():
             climb = Climb(coef[None], 1, CONVERGED, value + gradient @ step / 2, hessian)
             return whole.summit(climb) if whole.settled(climb) else None
     return None
 
 
+def ruler(sample: Problem) -> Callable[[Array], float]:
+    """A function that measures a step, by the most that any one coefficient moves the scores."""
+    Z = sample.data.X
+    reach = np.diag(np.maximum(np.abs(Z).max(axis=0) / 4, 1))  # a rare feature is large where it occurs
+    if sample.scaling.intercept:
+        reach[:, 0] = Z.mean(axis=0)  # the part of its step that only offsets the others does not count
+    return lambda step: np.abs(step.reshape(-1, len(reach)) @ reach).max()
+
+
+@dataclass(frozen=True, eq=False)
 class Uncopied(Problem):
     """A problem whose data are still in the caller's units. X is read where it lies, a run of rows at a time."""
+
+    products: type = np.float64  # the precision of each run's share of the Hessian
 
     @cached_property
     def awkward(self) -> bool:
         """Whether a column's offset would cost the Hessian digits, or its unit would make squares overflow."""
         per_unit = self.scaling.basis.diagonal()[self.scaling.intercept :]
         return np.abs(self.scaling.centre * per_unit).max() > 30 or np.abs(np.log10(per_unit)).max() > 100
+
+    @cached_property
+    def to_columns(self) -> Array:
+        """The (p, p) matrix that turns our coefficients into those of the `blocks`."""
+        return np.eye(len(self.scaling.basis)) if self.awkward else self.scaling.to_user_units()
+
+    def is_round(self, hessian: Array) -> bool:
+        """Whether the columns of the `blocks` are so far from parallel that single precision will do."""
+        back = np.kron(np.eye(self.family.outputs), np.linalg.inv(self.to_columns))
+        curvature = -back.T @ hessian @ back
+        size = np.sqrt(curvature.diagonal())
+        least, *_, most = np.linalg.eigvalsh(curvature / size / size[:, None])
+        return most < ROUND * least and size.min() > 1e-9 and size.max() < 1e12
 
     def blocks(self) -> Iterator[Data]:
         """Runs of rows, with no column of ones. They are standardised only if they are `awkward`."""
@@ -72,36 +100,38 @@ class Uncopied(Problem):
     def log_likelihood(self, coef: Array, curved: bool = True) -> Likelihood:
         """The sum over all the `blocks`. The Hessian is left at zero unless it is to be ``curved``."""
         family, first = self.family, int(self.scaling.intercept)
-        to_columns = np.eye(len(self.scaling.basis)) if self.awkward else self.scaling.to_user_units()
-        weights = coef.reshape(family.outputs, -1) @ to_columns.T
-        intercepts = weights[:, :first].sum(axis=1, keepdims=True)
-        value, gradient, hessian = 0.0, np.zeros(weights.shape), np.zeros((coef.size, coef.size))
+        weights = coef.reshape(family.outputs, -1) @ self.to_columns.T
+        intercepts = weights[:, :1] * first
+        value, gradient, hessian = 0.0, np.zeros(weights.shape), np.zeros((coef.size, coef.size) * curved)
         for block in self.blocks():
-            terms, slope, curvature = map(
-                block.weighted, family.terms(weights[:, first:] @ block.X.T + intercepts, block)
-            )
-            value += terms.sum()
+            terms, slope, curvature = family.terms(weights[:, first:] @ block.X.T + intercepts, block)
+            slope = block.weighted(slope)
+            value += block.weighted(terms).sum()
             gradient[:, :first] += slope.sum(axis=1, keepdims=True)
             gradient[:, first:] += slope @ block.X
             if curved:
-                hessian += (family.hessian_with_ones if first else family.hessian)(block.X, curvature)
+                rows: Array = block.X.astype(self.products, copy=False)
+                curvature = block.weighted(curvature).astype(self.products, copy=False)
+                hessian += (family.hessian_with_ones if first else family.hessian)(rows, curvature)
         if curved:
-            change = np.kron(np.eye(family.outputs), to_columns)
+            change = np.kron(np.eye(family.outputs), self.to_columns)
             hessian = change.T @ hessian @ change
-        return Likelihood(value, (gradient @ to_columns).ravel(), hessian)
+        return Likelihood(value, (gradient @ self.to_columns).ravel(), hessian)
 
     def value_and_gradient(self, coef: Array) -> tuple[float, Array]:
         """The log-posterior without its Hessian."""
-        return add(self.log_likelihood(coef, curved=False), self.log_prior(coef))[:2]
+        total = self.log_likelihood(coef, curved=False)
+        return (add(total, self.log_prior(coef)) if self.has_prior else total)[:2]
 
 
-def approach(problem: Uncopied, coef: Array, hessian: Array, close: Array) -> Array:
+def approach(problem: Uncopied, coef: Array, hessian: Array, length: Callable[[Array], float]) -> Array:
     """Get close to the maximum by the BFGS method, which refines a rough Hessian from gradients alone."""
-    inverse = np.linalg.inv(-hessian)
+    inverse, before = np.linalg.inv(-hessian), 0.0
     value, gradient = problem.value_and_gradient(coef)
     for _ in range(30):
         step = inverse @ gradient
-        if not (np.abs(step) > close).any():
+        now = length(step)
+        if not now > ARRIVED or now * now < ARRIVED * before:  # the next step should shrink as this one did
             return coef + step
         new_coef, (value, new_gradient) = step_uphill(problem.value_and_gradient, coef, step, value)
         moved, bent = new_coef - coef, gradient - new_gradient
@@ -109,5 +139,5 @@ def approach(problem: Uncopied, coef: Array, hessian: Array, close: Array) -> Ar
         guess, curvature = inverse @ bent, moved @ bent
         cross = np.outer(moved, (1 + bent @ guess / curvature) / 2 * moved - guess) / curvature
         inverse += cross + cross.T
-        coef, gradient = new_coef, new_gradient
+        coef, gradient, before = new_coef, new_gradient, now
     return coef
