@@ -446,3 +446,15 @@ def test_rows_keep_their_lines_around_comments_and_skipped_lines(read):
     table = read("t,x\r\n1,2.5\r\n# pause\r\n2,oops\r\n3,4.5\r\n# end", skip=[4])
     assert_table(table, {"t": [1, 3], "x": [2.5, 4.5]})
     assert table.rows.tolist() == [2, 5]
+
+
+def test_a_large_table_of_distinct_words_keeps_every_cell(tmp_path, rng):
+    n = 150_000  # past 5 MB, where pandas is given the file itself
+    names = [f"trial {i}" for i in range(n - 3)] + ["trial 7 ", "NA ", "7"]
+    values, sides = rng.normal(size=n), rng.choice(["left", "right", ""], n)
+    rows = (f"{name},{value!r},{side}" for name, value, side in zip(names, values.tolist(), sides))
+    (path := tmp_path / "large.csv").write_text("\n".join(["name,value,side", *rows]))
+    table = load(path)
+    assert path.stat().st_size > 5 * 2**20
+    assert table["name"].tolist() == names[:-3] + ["trial 7", "", "7"]
+    assert np.array_equal(table["value"], values) and np.array_equal(table["side"], sides)

@@ -69,8 +69,16 @@ class Column:
         import pandas as pd
 
         self.name, self.lines = name, lines
-        self.codes, distinct = pd.factorize(cells)  # a missing cell gets the code -1
-        self.cells = [cell.strip() if isinstance(cell, str) else cell for cell in distinct.tolist()] + [""]
+        if len(cells) > 10_000 and len(set(cells[:1000])) == 1000 and not pd.isna(cells).any():
+            self.codes, distinct = (
+                np.arange(len(cells)),
+                cells,
+            )  # such as names: a search for repeats is wasted
+        else:
+            self.codes, distinct = pd.factorize(cells)  # a missing cell gets the code -1
+        self.all_text = pd.api.types.is_string_dtype(distinct)
+        tidy = str.strip if self.all_text else lambda cell: cell.strip() if isinstance(cell, str) else cell
+        self.cells = [*map(tidy, distinct.tolist()), ""]
         filled = self.codes[self.codes >= 0]
         self.wordy = mostly_words([self.cells[code] for code in filled[:: len(filled) // 1000 + 1]])
 
@@ -82,8 +90,12 @@ class Column:
         return int(self.lines[self.codes == self.cells.index(cell)][0])
 
     def text(self, blanks: Container[str] = BLANKS) -> Array:
-        words = ["" if c in blanks else c if type(c) is str else spell(c) for c in self.cells]
-        return as_text(np.array(words, object)).take(self.codes)
+        cells = np.array(self.cells, object)
+        if not self.all_text:
+            cells[:] = list(map(spell, cells))
+        cells[np.fromiter(map(blanks.__contains__, self.cells), bool)] = ""
+        words = as_text(cells)
+        return words[:-1] if len(words) > len(self.codes) else words.take(self.codes)  # if all differ
 
     def labels(self) -> Array:
         """Return text, or 1 and 0 for TRUE and FALSE."""

@@ -16,7 +16,7 @@ from helpers.files import _contents as contents
 from helpers.files._contents import Contents, FileError, Options, limit
 from helpers.files._lines import COMMENT, Lines
 from helpers.files._tables import finish, is_blank, name_columns
-from helpers.inputs import Array
+from helpers.inputs import Array, blocks
 
 
 def read(file: Path, encoding: str | None, options: Options) -> Contents:
@@ -41,8 +41,8 @@ def read(file: Path, encoding: str | None, options: Options) -> Contents:
     # Most files have one full row on every line. Any other has its lines checked one by one.
     settings, columns, empty = _settings(lines, options), [], list[int]()
     if b"#" not in body or b"\n#" not in b"\n" + body:
-        # Given the file itself, pandas can use several cores.
-        whole = lines.content == raw and lines.first <= 2 and len(rows) == height
+        # Given a large file itself, pandas can use several cores. Otherwise it is quicker with no rows to skip.
+        whole = len(body) > 5 * 2**20 and lines.content == raw and lines.first <= 2 and len(rows) == height
         source, above = (file, lines.first - 1) if whole else (body, 0)
         with suppress(ValueError):  # a long row, or a quotation that never ends
             columns = _parse(source, max(lines.width, len(lines.sample[0][1])), skiprows=above, **settings)
@@ -91,7 +91,8 @@ def _without_comments(body: bytes, rows: Array, lines: Lines) -> tuple[bytes, Ar
 
 def _count(content: bytes, character: str) -> int:
     """Like bytes.count, but several times quicker."""
-    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
+    text = np.frombuffer(content, np.uint8)
+    return sum(int(np.count_nonzero(text[run] == ord(character))) for run in blocks(len(text), 1))
 
 
 def _settings(lines: Lines, options: Options) -> dict[str, Any]:
@@ -104,7 +105,9 @@ def _settings(lines: Lines, options: Options) -> dict[str, Any]:
     decimal = options.decimal or ("." if lines.mark == "," else "".join(marks))
     if len(decimal) != 1 or decimal == lines.mark:
         decimal = "\1"  # the mark is in doubt, so pandas is to convert only whole numbers
-    return {"sep": r"\s+" if lines.mark == " " else lines.mark, "decimal": decimal, "as_text": as_text}
+    # Skipping spaces adds a third to the time, so it is asked for only if there are any.
+    spacing = {"sep": r"\s+" if lines.mark == " " else lines.mark, "skipinitialspace": b" " in lines.content}
+    return spacing | {"decimal": decimal, "as_text": as_text}
 
 
 def _parse(source: Path | bytes, size: int, as_text: set[int], **settings: Any) -> list[Any]:
@@ -122,7 +125,6 @@ def _parse(source: Path | bytes, size: int, as_text: set[int], **settings: Any) 
             na_values=blanks,
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
             compression=None,
             **settings,
         )
