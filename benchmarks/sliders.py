@@ -18,7 +18,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect
 
 from benchmarks.timing import header, note, row, span, speed_up
-from helpers.display import Explorer
+from helpers.display import Explorer, _legend
 from helpers.display._canvas import SCREEN_DPI, SHARPNESS
 from scripts.browser import chromium, course_server, open_notebook, run_all
 from scripts.course import NOTEBOOKS, ROOT, explorers
@@ -54,6 +54,7 @@ def twin(explorer: Explorer) -> Any:
         fresh = pickle.loads(blank)
         fresh.set_dpi(SCREEN_DPI * SHARPNESS)
         explorer.draw(*fresh.axes, **values)
+        _legend.add(fresh)
         display(fresh)
 
     def copy(control: Any) -> Any:

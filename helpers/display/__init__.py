@@ -73,8 +73,8 @@ class Explorer(widgets.VBox):
             f'<span role="img" aria-label="{html.escape(alt)}"></span>', layout={"height": "0"}
         )
         super().__init__([*rows, self.picture, label, self.problem])
-        for control in controls.values():
-            control.observe(self.refresh, "value")
+        for row in rows:
+            row.follow(self.refresh)
         _open.add(self)
 
     def frame(self, **values: Any) -> AbstractContextManager[None]:

@@ -1,7 +1,7 @@
 """The sliders, and the box beside each one that shows its value and takes a typed one."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import ipywidgets as widgets
@@ -52,9 +52,16 @@ class Row(widgets.HBox):
             layout = {"width": f"{width}ch", "flex": "none"}
             self.box = widgets.Text(_label(control), placeholder=name, continuous_update=False, layout=layout)
             self.box.observe(self._typed, "value")
-            control.observe(self._moved, "value")
+            # Jupyter would echo each move, for any second window. That message holds up the picture.
+            self.control._value_metadata = self.control._index_metadata = {"echo_update": False}
             parts.append(self.box)
         super().__init__(parts)
+
+    def follow(self, refresh: Callable[[Any], None]) -> None:
+        """Call ``refresh`` at each move, and only then fill the box, so that the picture is first in the queue."""
+        self.control.observe(refresh, "value")
+        if len(self.children) > 1:
+            self.control.observe(self._moved, "value")
 
     def _moved(self, _change: object = None) -> None:
         self.box.value = _label(self.control)
