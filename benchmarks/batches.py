@@ -111,10 +111,6 @@ def main() -> None:
     claims()
     refits()
     experiments = np.repeat([0, 0.5, 1, 2], 10_000)[:, None] * [-0.5, 0.5]
-    claim(
-        "Two stimuli, 40,000 trials of four pairs, or all different",
-        10,
-        two_stimuli("four pairs", experiments),
-        two_stimuli("all different", rng.uniform(-4, 4, (40_000, 2))),
-    )
+    claim("Two stimuli, 40,000 trials of four pairs", 10, two_stimuli("four pairs", experiments))
+    claim("The same, all different", 10, two_stimuli("all different", rng.uniform(-4, 4, (40_000, 2))))
     classifiers()

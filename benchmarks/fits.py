@@ -44,8 +44,8 @@ def scikit_poisson(solver: str, X: Array, y: Array, tolerance: float) -> Array:
     return np.append(fit.intercept_, fit.coef_)
 
 
-def glum_with_errors(X: Array, y: Array, tolerance: float) -> Array:
-    model = GeneralizedLinearRegressor(family="binomial", alpha=0, gradient_tol=tolerance, robust=False)
+def glum_with_errors(family: str, X: Array, y: Array, tolerance: float) -> Array:
+    model = GeneralizedLinearRegressor(family=family, alpha=0, gradient_tol=tolerance, robust=False)
     fit = model.fit(X, y, store_covariance_matrix=True)
     return np.append(fit.intercept_, fit.coef_)
 
@@ -58,7 +58,14 @@ SOLVERS = "lbfgs", "newton-cholesky"
 SCIKIT: dict[str, Peer] = {f"scikit-learn {name}": partial(scikit_learn, name) for name in SOLVERS}
 PEERS: dict[str, dict[str, Peer]] = {
     "logit": SCIKIT | {"statsmodels": partial(statsmodels, sm.Logit), "glum": partial(glum, "binomial")},
-    "logit with standard errors": {"statsmodels": partial(statsmodels, sm.Logit), "glum": glum_with_errors},
+    "logit with standard errors": {
+        "statsmodels": partial(statsmodels, sm.Logit),
+        "glum": partial(glum_with_errors, "binomial"),
+    },
+    "poisson with standard errors": {
+        "statsmodels": partial(statsmodels, sm.Poisson),
+        "glum": partial(glum_with_errors, "poisson"),
+    },
     "probit": {"statsmodels": partial(statsmodels, sm.Probit)},
     "multinomial": SCIKIT,
     "poisson": {f"scikit-learn {name}": partial(scikit_poisson, name) for name in SOLVERS}
@@ -166,8 +173,13 @@ def main() -> None:
         2,
         *(fit("multinomial", n, d, k) for n, d in [(1000, 5), (10_000, 10), (100_000, 20)] for k in (5, 10)),
     )
-    sizes = [(1000, 5), (10_000, 10), (100_000, 25), (1_000_000, 25)]
-    claim("Poisson, 1,000 × 5 to 1,000,000 × 25", 2, *(fit("poisson", n, d) for n, d in sizes))
+    sizes = [(1000, 5), (10_000, 10), (30_000, 15), (100_000, 25), (1_000_000, 25)]
+    claim(
+        "Poisson with standard errors, 1,000 × 5 to 1,000,000 × 25",
+        2,
+        *(fit("poisson with standard errors", n, d) for n, d in sizes),
+    )
+    claim("The same, against any peer", 2, *(fit("poisson", n, d) for n, d in sizes))
     claim(
         "`choose_prior`, 15 priors and 5 folds, 1,000 × 5 to 50,000 × 20",
         3,

@@ -1,7 +1,6 @@
 """From a key press on a slider to the new picture in Chromium, for every slider and its `interact` twin."""
 
 import gc
-import io
 import itertools
 import pickle
 import statistics
@@ -14,7 +13,6 @@ import ipywidgets as widgets
 import nbformat
 from IPython.display import display
 from IPython.utils.capture import capture_output
-from PIL import Image
 from playwright.sync_api import Page, expect
 
 from benchmarks.timing import header, note, row, span, speed_up
@@ -43,7 +41,7 @@ MOVE = """async ([box, number]) => {
     await new Promise(done => setTimeout(done, 150));
     return time;
 }"""
-STEPS, TARGET = 4, 4
+STEPS, TARGET = 6, 4
 
 
 def twin(explorer: Explorer) -> Any:
@@ -72,7 +70,7 @@ def pairs() -> Iterator[Any]:
             made = explorers(path)
         for explorer in made:
             always_new(explorer.canvas)
-            rivals = [explorer, twin(explorer), idle()]
+            rivals = [explorer, twin(explorer), idle(bytes(explorer.picture.value))]
             for rival in rivals:
                 rival.add_class("rival").layout.width = "33%"
             title = widgets.Label(path.stem[:2]).add_class(f"figure-{next(count)}")
@@ -88,12 +86,10 @@ def always_new(canvas: Any) -> None:
     canvas.jpeg = lambda: jpeg() + bytes(next(count))
 
 
-def idle() -> Any:
-    """A slider that does no work and sends a one-pixel picture, to show what Jupyter itself costs."""
-    pixel = io.BytesIO()
-    Image.new("RGB", (1, 1)).save(pixel, "PNG")
-    control, picture = widgets.IntSlider(5), widgets.Image(value=pixel.getvalue())
-    control.observe(lambda _: setattr(picture, "value", pixel.getvalue() + bytes(control.value)), "value")
+def idle(jpeg: bytes) -> Any:
+    """A slider that does no work and sends a picture that is ready, to show what Jupyter and the browser cost."""
+    control, picture = widgets.IntSlider(5), widgets.Image(value=jpeg, format="jpeg")
+    control.observe(lambda _: setattr(picture, "value", jpeg + bytes(control.value)), "value")
     return widgets.VBox([control, picture])
 
 
@@ -139,4 +135,4 @@ def main() -> None:
                 speed_up([ratios[i] for i in group], TARGET),
                 f"{TARGET}x",
             )
-    row("One that does no work", span(floors), f"{statistics.median(floors):.0f}", "–", "–")
+    row("One that sends a ready-made picture", span(floors), f"{statistics.median(floors):.0f}", "–", "–")

@@ -33,7 +33,7 @@ def solve_large(family: Family, data: Data, intercept: bool, prior_sd: Array) ->
     rows = np.sort((np.arange(count) * (np.sqrt(5) - 1) / 2 % 1 * n).astype(int))
     widths = prior_sd * np.sqrt(n / count)  # so that the prior pulls as hard against each row
     sample = Problem.pose(family, data.take(rows), intercept, widths)
-    rough = sample.climb(sample.start(), tolerance=3e-2)
+    rough = sample.climb(sample.start(), tolerance=0.1)
     if not sample.settled(rough):  # as when a rare feature is missing from the sample
         return None
 
