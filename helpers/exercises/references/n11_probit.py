@@ -69,7 +69,7 @@ derivation(
     "probit_likelihood",
     ["log(prod(Phi(a)^y (1 - Phi(a))^(1 - y)))", "sum(log(Phi(a)^y (1 - Phi(a))^(1 - y)))", f"sum({TERM})"],
     observations,
-    without="prod ^",
+    steps=1,
     mistakes={
         "The observations with y = 0 count too.": "sum(y log(Phi(a)))",
         "The two logarithms are added, not multiplied.": "0",
