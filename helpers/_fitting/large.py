@@ -38,9 +38,8 @@ def solve_large(family: Family, data: Data, intercept: bool, prior_sd: Array) ->
         return None
 
     whole, expected = Uncopied(family, data, sample.scaling, prior_sd), rough.hessian * n / count
-    if data.X.shape[1] >= 16 and whole.is_round(
-        expected
-    ):  # with fewer columns, converting them saves nothing
+    # With fewer columns, converting them to single precision saves nothing.
+    if data.X.shape[1] >= 16 and whole.is_round(expected):
         whole = replace(whole, products=np.float32)
     length = ruler(sample)
     coef = approach(whole, rough.x, expected, length)
