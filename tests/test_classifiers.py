@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
+from sklearn.metrics import log_loss
 from sklearn.naive_bayes import MultinomialNB
 
 from helpers import datasets
@@ -113,3 +114,12 @@ def test_too_many_columns_are_refused_and_ties_go_to_the_later_class():
     with pytest.raises(ValueError, match="limit is 2,000"):
         least_squares(np.zeros((100, 8000)), [0, 1] * 50)
     assert fit_naive_bayes([[1, 0], [0, 1]], ["a", "b"]).predict([[1, 1]]) == "b"
+
+
+def test_naive_bayes_scores_held_out_labels_as_scikit_learn_does(rng):
+    counts, y = rng.poisson(3, (80, 6)), rng.choice(["cat", "ant", "bee"], 80)
+    ours, theirs = fit_naive_bayes(counts[:50], y[:50]), MultinomialNB().fit(counts[:50], y[:50])
+    expected = -log_loss(y[50:], theirs.predict_proba(counts[50:]), normalize=False)
+    assert ours.held_out_log_likelihood(counts[50:], y[50:]) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="never saw"):
+        ours.held_out_log_likelihood(counts[:1], ["dog"])

@@ -56,6 +56,14 @@ class NaiveBayes:
         """(n,) the most probable label for each row. An exact tie goes to the later class."""
         return inputs.likeliest(self.classes, self.predict_log_proba(counts))
 
+    def held_out_log_likelihood(self, counts: Features, y: ArrayLike) -> float:
+        """The sum over the rows of log P(its label in y (n,) | its counts), as a regression's fit gives."""
+        counts, y = inputs.aligned(counts=counts, y=y)
+        logs = self.predict_log_proba(counts)
+        codes = inputs.known_classes(inputs.vector(inputs.labels(y, "y"), "y"), self.classes)
+        inputs.same_length(counts=logs, y=codes)
+        return float(logs[np.arange(len(logs)), codes].sum())
+
 
 def fit_naive_bayes(counts: Features, y: ArrayLike, alpha: float = 1.0) -> NaiveBayes:
     """Fit to counts (n, m) and labels y (n,), adding ``alpha`` to each class's total for each category."""

@@ -204,7 +204,7 @@ choice(
     "irls_name",
     "C",
     A="That fits a line to the labels themselves. Look at which column the update acts on.",
-    B="The weights do not depend on the labels, so they cannot know which points were wrong.",
+    B="W_ii is the variance of y_i, but z_i has variance 1 / W_ii. That sum would put W^-1 in the update.",
     D="That would give the same update without W. The weights in the name belong to the observations.",
 )
 
