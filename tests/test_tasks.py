@@ -126,6 +126,20 @@ def test_listed_mistakes_get_their_advice(name, path, i):
     assert judge(as_lists).passed
 
 
+@each(FunctionTask)
+def test_a_function_that_no_slip_explains_still_gets_a_verdict(name, path, i, monkeypatch):
+    monkeypatch.setattr("helpers.exercises._function_advice.TOTAL_SECONDS", 0)
+    reference = TASKS[name].reference
+
+    def spoilt(*given):
+        result = reference(*given)
+        first, *rest = result if isinstance(result, tuple) else [result]
+        wrong = 0.61 - np.sin(1.37 * np.asarray(first, float))
+        return (wrong, *rest) if rest else wrong
+
+    assert judge(name, spoilt).message.startswith("Not yet.")
+
+
 def wrong_forms(comparison, text):
     """Each mutant of a formula that differs from it at points which the marking does not use."""
     symbols, rng = comparison.symbols, np.random.default_rng(1)

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from helpers._fitting.families import Data, Family
+from helpers._fitting.scaling import for_each_output
 from helpers._fitting.solver import Problem, Summit, add
 from helpers.inputs import Array
 from helpers.likelihoods import Likelihood
@@ -82,7 +83,7 @@ class Uncopied(Problem):
 
     def is_round(self, hessian: Array) -> bool:
         """Whether the columns of the `blocks` are so far from parallel that single precision will do."""
-        back = np.kron(np.eye(self.family.outputs), np.linalg.inv(self.to_columns))
+        back = for_each_output(np.linalg.inv(self.to_columns), self.family.outputs)
         curvature = -back.T @ hessian @ back
         size = np.sqrt(curvature.diagonal())
         least, *_, most = np.linalg.eigvalsh(curvature / size / size[:, None])
@@ -113,7 +114,7 @@ class Uncopied(Problem):
                 curvature = block.weighted(curvature).astype(self.products, copy=False)
                 hessian += (family.hessian_with_ones if first else family.hessian)(rows, curvature)
         if curved:
-            change = np.kron(np.eye(family.outputs), self.to_columns)
+            change = for_each_output(self.to_columns, family.outputs)
             hessian = change.T @ hessian @ change
         return Likelihood(value, (gradient @ self.to_columns).ravel(), hessian)
 

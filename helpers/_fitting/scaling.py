@@ -43,10 +43,15 @@ class Scaling:
         return self.basis[..., self.intercept :, :] / prior_sd[:, None]
 
 
+def for_each_output(matrix: Array, outputs: int) -> Array:
+    """A copy of the matrix for each output's coefficients, down the diagonal."""
+    return matrix if outputs == 1 else np.kron(np.eye(outputs), matrix)
+
+
 def centred(X: Array, centre: Array, intercept: bool) -> Array:
     """[1, X - centre], stored column by column, which makes the solver's products quicker."""
     *stack, n, d = X.shape
-    columns = np.empty((*stack, intercept + d, n))
+    columns = np.empty((*stack, intercept + d, n), X.dtype)
     columns[..., :intercept, :] = 1
     for rows in inputs.blocks(n, d, FEWEST_ROWS):
         np.subtract(X[..., rows, :].mT, centre[..., None], out=columns[..., intercept:, rows])

@@ -11,7 +11,7 @@ from helpers import inputs
 from helpers._fitting import diagnosis
 from helpers._fitting.families import Data, Family
 from helpers._fitting.quick import quick_newton
-from helpers._fitting.scaling import FEWEST_ROWS, Scaling, centred, decorrelate, standardise
+from helpers._fitting.scaling import FEWEST_ROWS, Scaling, centred, decorrelate, for_each_output, standardise
 from helpers.inputs import Array
 from helpers.likelihoods import Likelihood
 from helpers.optimisers import Climb, ConvergenceError, newton_step
@@ -64,7 +64,7 @@ class Summit:
 
     def covariance_root(self) -> Array:
         """A matrix R such that R' R is the covariance. Unlike the covariance, it cannot overflow."""
-        to_user_units = np.kron(np.eye(self._by_output().shape[-1]), self.scaling.to_user_units())
+        to_user_units = for_each_output(self.scaling.to_user_units(), self._by_output().shape[-1])
         return np.linalg.solve(np.linalg.cholesky(-self.hessian), to_user_units.mT)
 
     def standard_errors(self) -> Array:

@@ -190,7 +190,8 @@ def _patterns(answer: Function, trials: list[Trial], reference: Function, names:
     for i, name in enumerate(names):
         if _ignores(answer, trials, i) and not _ignores(reference, trials, i):
             yield f"Your result does not change with {name}, but it should. Something with {name} is missing."
-    if np.ndim(first.expected) in (1, 2) and np.allclose(np.sum(first.expected, axis=-1), 1):
+    is_array = isinstance(first.expected, np.ndarray) and first.expected.ndim > 0
+    if is_array and np.allclose(first.expected.sum(axis=-1), 1):
         totals = got.reshape(np.shape(first.expected)).sum(axis=-1, keepdims=True)
         if close(got.reshape(np.shape(first.expected)) / totals, first.expected):
             yield "The proportions are right, but they do not total 1. Divide by the total last of all."

@@ -58,9 +58,17 @@ def load_spikes(
             name, trains = _trains.find(arrays, name, units, unit_axis)
             if name not in arrays or arrays[name].squeeze().ndim > 1:  # flat vectors need no padding
                 _trains.check_padding(trains)
-        trains = {unit: np.sort(train[~np.isnan(train)].astype(float)) for unit, train in trains.items()}
+        trains = {unit: _in_order(train) for unit, train in trains.items()}
         if not any(map(len, trains.values())):
             raise FileError("It holds no spikes, or only those of clusters labelled noise.")
         if rate is None:
             check_seconds(name or "", list(trains.values()), slowest=10)
-        return {unit: train / (rate or 1) for unit, train in trains.items()}
+        for train in trains.values():
+            train /= rate or 1
+        return trains
+
+
+def _in_order(train: Array) -> Array:
+    """A sorted copy, without the NaNs. Most trains are sorted already."""
+    times = train[~np.isnan(train)].astype(float, copy=False)
+    return times if (times[1:] >= times[:-1]).all() else np.sort(times)
