@@ -18,7 +18,7 @@ from helpers.exercises._task import close, spell
 from helpers.inputs import Array
 
 SEARCH_SECONDS = 0.06  # of processor time, for each of the four searches
-TOTAL_SECONDS = 0.21  # and for them all, so that a check answers within 0.3 s
+TOTAL_SECONDS = 0.18  # and for them all, so that a check answers within 0.3 s
 ERRORS = {
     "truth value of an array": "An array stands where Python needs one True or False. Put brackets round each "
     "comparison. In place of max, min, if, and or or, use np.maximum, np.minimum, np.where, & or |.",
