@@ -235,10 +235,9 @@ choice(
 
 formula(
     "softmax_least_squares",
-    {"weights": "W", "response": "X theta + W^-1 (y - p)"},
+    {"response": "X theta + W^-1 (y - p)"},
     stacked,
     mistakes={
-        "weights": {"That is the whole curvature. M is only the part in the middle.": "X' W X"},
         "response": {
             "That gives only the change in theta. The old theta must go inside too.": "W^-1 (y - p)",
             "z has an entry for each entry of y, and theta has not. What turns it into scores?": "theta + W^-1 (y - p)",
