@@ -9,7 +9,7 @@ from helpers.regression import fit_logistic
 choice(
     "straight_boundary_verdict",
     "B",
-    A="A bias slides the line, but wherever it stops, the spikes on the far side are with the silences.",
+    A="Two equally common classes can lie on opposite sides of a line. What matters is where they lie.",
     C="Overlap is no trouble: notebook 7's classes overlapped too. It is a clean separation that breaks the fit.",
     D="More trials pin the best line down more precisely. They do not make it a better line.",
 )
