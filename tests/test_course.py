@@ -39,12 +39,14 @@ def test_the_index_leads_to_all_88_questions():
                     heading = headings[0] if cell["source"].startswith("#") else section
                     places[tag.removeprefix("answers:")] = f"{path.name}#{heading.replace(' ', '-')}"
             section = headings[-1] if headings else section
-    index = {}
+    index = set()
     for part in "\n".join(cell["source"] for cell in cells(NOTEBOOKS[0])).split("\n### ")[1:]:
         sheet = part.split("\n")[0].lower().replace("ml and map", "mlmap")
-        for questions, link in re.findall(r"^\| (.+?) \| \d+ \| \[.*\]\((.+)\) \|$", part, re.MULTILINE):
-            index |= {f"{sheet}-{question}": unquote(link) for question in questions.split(", ")}
-    assert len(places) == 88 and index == places
+        for label, link in re.findall(r"^\| (.+?) \| \d+ \| \[.*\]\((.+)\) \|$", part, re.MULTILINE):
+            assert not label[0].isdigit() or re.search(rf"#Questions?-{label.split(',')[0]}\b", link)
+            index.add((sheet, unquote(link)))
+    assert len(places) == 88
+    assert index == {(question.split("-")[0], place) for question, place in places.items()}
 
 
 def test_refresh_rewrites_only_changed_notebooks(tmp_path):

@@ -16,7 +16,7 @@ choice(
 formula(
     "decimals_for_a_weight",
     "log10(x / (2 epsilon))",
-    Symbols(lambda rng: {"x": rng.uniform(10, 1000), "epsilon": rng.uniform(0.01, 0.5)}),
+    Symbols(lambda rng: {"x": rng.uniform(10, 1000), "epsilon": rng.uniform(0.01, 0.5), "eps": "epsilon"}),
     mistakes={
         "Rounding moves a number by at most half of its last decimal.": "log10(x / epsilon)",
         "Decimals are powers of ten, so use log10. Plain log is the natural logarithm.": "log(x / (2 epsilon))",
