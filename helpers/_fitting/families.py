@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from helpers import inputs, likelihoods
-from helpers._fitting.scaling import centred
 from helpers.inputs import Array
 from helpers.likelihoods import Terms
 
@@ -100,13 +99,6 @@ class Family(ABC):
         """The Hessian, from the last of the `terms`."""
         return likelihoods.hessian(X, curvature)
 
-    def hessian_with_ones(self, X: Array, curvature: Array) -> Array:
-        """The `hessian` that X would have with a column of ones before it, which saves copying X."""
-        whole = np.empty((X.shape[1] + 1, X.shape[1] + 1))
-        whole[0, 0], whole[1:, 1:] = -curvature.sum(), self.hessian(X, curvature)
-        whole[0, 1:] = whole[1:, 0] = -(curvature[0] @ X)
-        return whole
-
     def doubt(self, curvature: Array) -> Array:
         """(n,) roughly how much each row adds to the `hessian`."""
         return curvature[0]
@@ -120,7 +112,9 @@ class Classes(Family):
     """A model of class labels, which it codes as 0, 1 and so on."""
 
     binary = True
-    no_maximum = "The classes are separated by {}: a boundary can be drawn with no row on its wrong side"
+    no_maximum = (
+        "The classes are separated by {}: a boundary has no row on its wrong side (some may lie on it)"
+    )
 
     def response(self, y: ArrayLike) -> tuple[Array, Array | None]:
         labels = inputs.vector(inputs.labels(y, "y"), "y")
@@ -220,9 +214,6 @@ class Multinomial(Classes):
 
     def hessian(self, X: Array, curvature: Array) -> Array:
         return likelihoods.softmax_hessian(X, curvature)
-
-    def hessian_with_ones(self, X: Array, curvature: Array) -> Array:
-        return self.hessian(centred(X, np.zeros(X.shape[1]), intercept=True), curvature)
 
     def doubt(self, curvature: Array) -> Array:
         return np.sort(curvature, axis=0)[:-1].sum(axis=0)  # the chance of any class but the likeliest

@@ -39,8 +39,7 @@ def solve_large(family: Family, data: Data, intercept: bool, prior_sd: Array) ->
         return None
 
     whole, expected = Uncopied(family, data, sample.scaling, prior_sd), rough.hessian * n / count
-    # With fewer columns, converting them to single precision saves nothing.
-    if data.X.shape[1] >= 16 and whole.is_round(expected):
+    if n * size > 200_000 and whole.is_round(expected):  # on less, the test would cost what it saves
         whole = replace(whole, products=np.float32)
     length = ruler(sample)
     coef = approach(whole, rough.x, expected, length)
@@ -89,32 +88,48 @@ class Uncopied(Problem):
         least, *_, most = np.linalg.eigvalsh(curvature / size / size[:, None])
         return most < ROUND * least and size.min() > 1e-9 and size.max() < 1e12
 
+    @cached_property
+    def runs(self) -> list[Data]:
+        """Views of the caller's rows."""
+        return list(super().blocks())
+
     def blocks(self) -> Iterator[Data]:
         """Runs of rows, with no column of ones. They are standardised only if they are `awkward`."""
-        for block in super().blocks():
+        for block in self.runs:
             if self.awkward:
                 block = replace(block, X=block.X - self.scaling.centre)
                 block.X[:] *= self.scaling.basis.diagonal()[self.scaling.intercept :]
             yield block
 
+    @cached_property
+    def workspace(self) -> Array:
+        """Room for one run of rows, after its column of ones, in the shape that makes its Hessian quickest."""
+        p, several = len(self.to_columns), self.family.outputs > 1
+        width = p if several else p + -p % 4  # the processor multiplies four columns at once
+        return np.ones((len(self.runs[0].y), width), self.products, order="F" if several or p <= 8 else "C")
+
     def log_likelihood(self, coef: Array, curved: bool = True) -> Likelihood:
         """The sum over all the `blocks`. The Hessian is left at zero unless it is to be ``curved``."""
-        family, first = self.family, int(self.scaling.intercept)
-        weights = coef.reshape(family.outputs, -1) @ self.to_columns.T
+        family, first, p = self.family, int(self.scaling.intercept), len(self.to_columns)
+        weights = coef.reshape(family.outputs, p) @ self.to_columns.T
         intercepts = weights[:, :1] * first
-        value, gradient, hessian = 0.0, np.zeros(weights.shape), np.zeros((coef.size, coef.size) * curved)
+        value, gradient, hessian = 0.0, np.zeros(weights.shape), np.zeros(())
         for block in self.blocks():
-            terms, slope, curvature = family.terms(weights[:, first:] @ block.X.T + intercepts, block)
+            scores = weights[:, first:] @ block.X.T
+            scores += intercepts
+            terms, slope, curvature = family.terms(scores, block)
             slope = block.weighted(slope)
             value += block.weighted(terms).sum()
             gradient[:, :first] += slope.sum(axis=1, keepdims=True)
             gradient[:, first:] += slope @ block.X
             if curved:
-                rows: Array = block.X.astype(self.products, copy=False)
-                curvature = block.weighted(curvature).astype(self.products, copy=False)
-                hessian += (family.hessian_with_ones if first else family.hessian)(rows, curvature)
+                rows = self.workspace[: len(block.y)]
+                rows[:, first:p] = block.X
+                share = family.hessian(rows, block.weighted(curvature).astype(self.products, copy=False))
+                hessian = np.add(hessian, share, dtype=float)
         if curved:
-            change = for_each_output(self.to_columns, family.outputs)
+            change = np.eye(rows.shape[1], p) @ self.to_columns  # which drops the spare columns
+            change = for_each_output(change, family.outputs)
             hessian = change.T @ hessian @ change
         return Likelihood(value, (gradient @ self.to_columns).ravel(), hessian)
 
