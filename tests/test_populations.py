@@ -86,3 +86,11 @@ def test_the_error_surface_is_zero_at_the_true_pair_and_agrees_with_the_decoder(
     np.testing.assert_allclose(np.sort(axis[list(lowest)]), population.decode(noisy[0]), atol=0.05)
     with pytest.raises(ValueError, match="one trial"):
         population.squared_errors(noisy, axis)
+
+
+def test_a_search_does_not_stall_on_a_lone_neurons_peak(rng):
+    population = GaussianPopulation([-5, 5])
+    pairs = np.array([-5, 5]) + rng.uniform(-0.12, 0.12, (200, 2))
+    responses = population.tuning(pairs[:, 0]) + population.tuning(pairs[:, 1])
+    found = population.decode(responses)
+    assert np.allclose(population.tuning(found[:, 0]) + population.tuning(found[:, 1]), responses, atol=1e-7)
