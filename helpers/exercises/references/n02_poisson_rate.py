@@ -83,6 +83,16 @@ formula(
 )
 
 formula(
+    "standard_error_from_information",
+    "1 / sqrt(J)",
+    Symbols(lambda rng: {"J": rng.uniform(0.2, 5)}),
+    mistakes={
+        "That is the square of the width.": "1 / J",
+        "A sharper peak has a larger J, and is narrower.": "sqrt(J)",
+        "J has the width squared in it, so undo that with a square root.": "1 / J^2",
+    },
+)
+formula(
     "poisson_information",
     "n dt / r_hat",
     trials,

@@ -114,14 +114,14 @@ def logistic_hessian(coef: Array, X: Array) -> Array:
 
 formula(
     "limit_law_covariance",
-    {"variance": "1 / J", "covariance": "J1^-1"},
-    Symbols(lambda rng: {"J": rng.uniform(0.2, 4), "J1": _bowl(rng)}),
+    {"variance": "1 / j1", "covariance": "J1^-1"},
+    Symbols(lambda rng: {"j1": rng.uniform(0.2, 4), "J1": _bowl(rng)}),
     mistakes={
         "variance": {
-            "Dividing by J divides the variance by J squared.": "1",
-            "That is the variance of the top alone.": "J",
-            "That is the standard deviation.": "1 / sqrt(J)",
-            "The top has a variance of its own, which is not 1.": "1 / J^2",
+            "Dividing by j1 divides the variance by j1 squared.": "1",
+            "That is the variance of the top alone.": "j1",
+            "That is the standard deviation.": "1 / sqrt(j1)",
+            "The top has a variance of its own, which is not 1.": "1 / j1^2",
         },
         "covariance": {
             "That is the covariance of the top alone. In A C A^T, both A are the inverse.": "J1",
