@@ -63,12 +63,14 @@ def load_spikes(
             raise FileError("It holds no spikes, or only those of clusters labelled noise.")
         if rate is None:
             check_seconds(name or "", list(trains.values()), slowest=10)
-        for train in trains.values():
-            train /= rate or 1
+        if rate not in (None, 1):
+            for unit in trains:
+                trains[unit] = trains[unit] / rate
         return trains
 
 
 def _in_order(train: Array) -> Array:
-    """A sorted copy, without the NaNs. Most trains are sorted already."""
-    times = train[~np.isnan(train)].astype(float, copy=False)
-    return times if (times[1:] >= times[:-1]).all() else np.sort(times)
+    """The times, sorted and without the NaNs. Most trains are so already, and need no copy."""
+    times = np.require(train, float, "CW")
+    clean = len(times) > 1 and (times[1:] >= times[:-1]).all()  # a NaN fails every comparison
+    return times if clean else np.sort(times[~np.isnan(times)])

@@ -94,13 +94,12 @@ def shuffle_p_value(observed: float, null: ArrayLike) -> float:
     return float((1 + reached) / (1 + values.size))
 
 
-@np.errstate(under="ignore")
+@np.errstate(under="ignore", invalid="ignore")
 def _plug_in(counts: Array) -> Array:
     joint = counts / counts.sum((-2, -1), keepdims=True)
-    rows, columns = joint.sum(-1, keepdims=True), joint.sum(-2, keepdims=True)
-    seen = joint > 0  # an empty cell adds 0 log 0 = 0
-    ratio = np.divide(joint, rows, out=np.ones(joint.shape), where=seen)
-    np.divide(ratio, columns, out=ratio, where=seen)
+    ratio = joint / joint.sum(-1, keepdims=True)
+    ratio /= joint.sum(-2, keepdims=True)
+    ratio[joint == 0] = 1  # an empty cell adds 0 log 0 = 0
     return np.maximum((joint * np.log2(ratio)).sum((-2, -1)), 0)  # rounding could leave it just below zero
 
 

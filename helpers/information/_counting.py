@@ -66,7 +66,7 @@ def _rows_that_occur(table: Array, levels: Array, name: str) -> Array:
             "only once, and counting them would invent information. Pass bins. If they really are "
             f"categories, pass them as text: {name}.astype(str)."
         )
-    return table[totals > 0]
+    return table.compress(totals > 0, axis=0)
 
 
 def _discretise(samples: ArrayLike, bins: Any, name: str) -> tuple[Array, Array]:
