@@ -70,7 +70,7 @@ def pairs() -> Iterator[Any]:
             made = explorers(path)
         for explorer in made:
             always_new(explorer.canvas)
-            rivals = [explorer, twin(explorer), idle(explorer.canvas)]
+            rivals = [explorer, twin(explorer), idle(bytes(explorer.picture.value))]
             for rival in rivals:
                 rival.add_class("rival").layout.width = "33%"
             title = widgets.Label(path.stem[:2]).add_class(f"figure-{next(count)}")
@@ -86,11 +86,10 @@ def always_new(canvas: Any) -> None:
     canvas.jpeg = lambda: jpeg() + bytes(next(count))
 
 
-def idle(canvas: Any) -> Any:
+def idle(jpeg: bytes) -> Any:
     """A slider that does no work and sends a picture that is ready, to show what Jupyter and the browser cost."""
-    urls = [canvas.url() for _ in range(11)]
-    control, picture = widgets.IntSlider(5, max=10), widgets.Image(value=urls[5], format="url")
-    control.observe(lambda _: setattr(picture, "value", urls[control.value]), "value")
+    control, picture = widgets.IntSlider(5), widgets.Image(value=jpeg, format="jpeg")
+    control.observe(lambda _: setattr(picture, "value", jpeg + bytes(control.value)), "value")
     return widgets.VBox([control, picture])
 
 

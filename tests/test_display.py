@@ -1,9 +1,9 @@
 import gc
+import io
 import subprocess
 import sys
 import weakref
 from contextlib import nullcontext
-from urllib.request import urlopen
 
 import matplotlib as mpl
 import numpy as np
@@ -50,7 +50,7 @@ def explorer(draw, figure=None):
 
 
 def pixels(widget):
-    return np.asarray(Image.open(urlopen(bytes(widget.picture.value).decode())))
+    return np.asarray(Image.open(io.BytesIO(widget.picture.value)))
 
 
 def curve(ax, power):

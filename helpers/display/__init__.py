@@ -65,7 +65,7 @@ class Explorer(widgets.VBox):
         rows = [Row(name, control) for name, control in controls.items()]
         layout = {"width": f"{self.canvas.size[0]}px", "max_width": "100%"}
         with self.frame():
-            self.picture = widgets.Image(value=self.canvas.url(), format="url", layout=layout)
+            self.picture = widgets.Image(value=self.canvas.jpeg(), format="jpeg", layout=layout)
             self.still = _still(self.canvas, alt)
         self.problem = widgets.HTML()
         # An image widget cannot carry alt text, so screen readers get it from an element with no size.
@@ -86,7 +86,7 @@ class Explorer(widgets.VBox):
         """Update the picture. Jupyter would swallow an error raised here, so it is written under the picture."""
         try:
             with self.frame():
-                self.picture.value = self.canvas.url()
+                self.picture.value = self.canvas.jpeg()
             self.problem.value = ""
         except Exception as error:
             report = html.escape("".join(traceback.format_exception(error, limit=-3)))

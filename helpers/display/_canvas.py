@@ -92,10 +92,6 @@ class Canvas:
         """The pixels in the format that is quickest to make, for a moving picture."""
         return self._encode(self._image(), "JPEG", quality=85)
 
-    def url(self) -> bytes:
-        """The `jpeg` as a data URL. A browser shows that sooner than bytes, which it must first store."""
-        return b"data:image/jpeg;base64," + base64.b64encode(self.jpeg())
-
     def png(self) -> str:
         """The pixels without loss, as the text that a notebook stores."""
         return base64.b64encode(self._encode(self._image().convert("RGB"), "PNG")).decode()
