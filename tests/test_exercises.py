@@ -279,6 +279,10 @@ def wrong_sign_in_another_form(coef, x, y):
         ("most_likely_rate", lambda counts, dt: max(counts / dt, 0), "np.maximum"),
         ("newton_method", in_place, "changed its argument start"),
         ("newton_method", one_step_short, "one step too few"),
+        ("angular_error", lambda estimate, truth: list(estimate)[:, None] - truth, "Wrap it in np.array"),
+        ("angular_error", lambda estimate, truth: list(estimate) - list(truth), "Wrap it in np.array"),
+        ("angular_error", lambda estimate, truth: (estimate - truth) % 360 % 180, "falls again"),
+        ("smallest_variance", lambda J0, c: J0 / (1 - c * c), "inverts J0 too"),
     ],
 )
 def test_a_slip_in_a_function_is_named(name, function, advice):

@@ -22,6 +22,8 @@ TOTAL_SECONDS = 0.18  # and for them all, so that a check answers within 0.3 s
 ERRORS = {
     "truth value of an array": "An array stands where Python needs one True or False. Put brackets round each "
     "comparison. In place of max, min, if, and or or, use np.maximum, np.minimum, np.where, & or |.",
+    "list indices must be integers or slices, not tuple": "A list is being indexed like an array. "
+    "Wrap it in np.array first.",
     "integer": "An index or a count must be a whole number. Divide with //, or convert with int() or astype(int).",
     "out of bounds": "An index runs past the end. Check which axis you index, and count from 0.",
     "matmul": "The shapes in a matrix product do not fit. Print the shape of each factor. Check the "
@@ -34,6 +36,7 @@ ERRORS = {
     "NameError": "Check the spelling, and run the notebook's first code cell, which has the imports.",
     "not callable": "A number stands where a function should. Check for a missing * before a bracket, "
     "and that you pass a function itself, and not its result.",
+    "'list'": "A plain list stands where an array should. Wrap it in np.array first.",
     "'function'": "A function cannot be used as a number. Call it, or wrap it in a new function.",
 }
 

@@ -71,6 +71,6 @@ def load_spikes(
 
 def _in_order(train: Array) -> Array:
     """The times, sorted and without the NaNs. Most trains are so already, and need no copy."""
-    times = np.require(train, float, "CW")
+    times = np.require(train, float, ["C_CONTIGUOUS", "WRITEABLE"])
     clean = len(times) > 1 and (times[1:] >= times[:-1]).all()  # a NaN fails every comparison
     return times if clean else np.sort(times[~np.isnan(times)])

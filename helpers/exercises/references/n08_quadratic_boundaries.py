@@ -76,6 +76,9 @@ def quadratic_features(x: Array) -> Array:
     random=lambda rng: (-rng.uniform(0.5, 4), rng.normal(0, 2, 2), rng.uniform(0.3, 3)),
     mistakes={
         "A radius is never negative, though v may be.": lambda b, w, v: boundary_radius(b, w, v) * np.sign(v),
+        "When you square the centre, square its 2 as well.": lambda b, w, v: np.sqrt(
+            w @ w / (2 * v**2) - b / v
+        ),
         "The linear terms move the centre, and change the radius too.": lambda b, w, v: np.sqrt(-b / v),
     },
 )

@@ -209,7 +209,16 @@ choice(
 )
 
 
-@exercise(([0.0, 0.0], DESIGN, [1, 0, 0]), ([0.5, -1.0], DESIGN, [1, 0, 0]), random=_problem)
+@exercise(
+    ([0.0, 0.0], DESIGN, [1, 0, 0]),
+    ([0.5, -1.0], DESIGN, [1, 0, 0]),
+    random=_problem,
+    mistakes={
+        "z already holds the old scores, so the weighted fit is the new coef, and not a step to add.": (
+            lambda coef, X, y: (*(parts := irls_step(coef, X, y))[:2], coef + parts[2])
+        ),
+    },
+)
 def irls_step(coef: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:
     score = X @ coef
     p = special.expit(score)

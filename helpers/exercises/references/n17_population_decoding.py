@@ -170,6 +170,9 @@ formula(
         "The scores are logarithms, so add the prior's logarithm.": lambda rates, counts, dt, prior: (
             position_posterior(rates, counts, dt, np.exp(prior))
         ),
+        "Multiply by the prior after the exponential, or add its logarithm before.": (
+            lambda rates, counts, dt, prior: special.softmax(read_out(rates, counts, dt) * prior, axis=1)
+        ),
         "Each window has its own posterior, so divide each row by its own total.": (
             lambda rates, counts, dt, prior: special.softmax(read_out(rates, counts, dt) + np.log(prior))
         ),
@@ -194,6 +197,9 @@ def position_posterior(rates: Array, counts: Array, dt: float, prior: Array) -> 
         ),
         "A full turn is 360. Beyond 180, the error is what is left of the turn.": lambda estimate, truth: (
             np.abs(estimate - truth) % 180
+        ),
+        "Past 180 the error falls again, as the other way round gets shorter.": lambda estimate, truth: (
+            (estimate - truth) % 180
         ),
         "That is the signed error. Return its size.": lambda estimate, truth: (
             (estimate - truth + 180) % 360 - 180

@@ -118,6 +118,7 @@ def refine_pair(response: Array, start: Array, preferred: Array) -> Array:
         "That is 1 over the determinant. The entry on top has a J0 too.": lambda J0, c: (
             1 / (J0**2 * (1 - c**2))
         ),
+        "Inverting J inverts J0 too: more information means less variance.": lambda J0, c: J0 / (1 - c**2),
         "That is the off-diagonal entry, the covariance.": lambda J0, c: -c / (J0 * (1 - c**2)),
     },
 )
