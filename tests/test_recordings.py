@@ -182,6 +182,15 @@ def test_phy_folder(tmp_path):
     assert_trains(load_spikes(tmp_path, sample_rate=RATE), TRAINS[::2])
 
 
+def test_a_long_recording_keeps_every_spike_with_its_unit(tmp_path, rng):
+    times = np.sort(rng.uniform(0, 3600, 700_000))
+    units = np.where(times > 3000, rng.integers(0, 6, len(times)), rng.integers(2, 5, len(times)))
+    np.savez(tmp_path / "long.npz", spike_times=times, units=units)
+    spikes = load_spikes(tmp_path / "long.npz")
+    assert list(spikes) == list(range(6))
+    assert all(np.array_equal(train, times[units == unit]) for unit, train in spikes.items())
+
+
 def test_nwb(tmp_path):
     head = {"name": "head", "data": XY, "timestamps": TIME}
     track = {"name": "track", "data": np.array([200, 100], "u1"), "starting_time": 5.0, "rate": 4.0}

@@ -11,7 +11,7 @@ import numpy as np
 
 from helpers.files._cells import spell
 from helpers.files._contents import FileError
-from helpers.inputs import Array
+from helpers.inputs import Array, blocks
 
 Trains = dict[Any, Array]
 SPIKES = re.compile(r"spike|spk|train", re.IGNORECASE)
@@ -86,15 +86,23 @@ def check_padding(trains: Trains) -> None:
 
 
 def by_unit(times: Array, units: Array) -> Trains:
-    """Split (spikes,) times by their (spikes,) units."""
+    """Split (spikes,) times by their (spikes,) units, a run at a time: picking them from all of memory is slow."""
+    parts = defaultdict(list)
+    for run in blocks(len(units), 1, least=2**18):
+        for unit, part in _grouped(times[run], units[run]):
+            parts[unit].append(part)
+    return {unit: np.concatenate(parts[unit]) for unit in sorted(parts)}
+
+
+def _grouped(times: Array, units: Array) -> Iterator[tuple[Any, Array]]:
     small = units.dtype.kind in "iuf" and ((units >= 0) & (units < 2**16)).all() and are_whole({0: units})
     order = np.argsort(
         units.astype(np.uint16) if small else units, kind="stable"
     )  # 16 bits sort in linear time
     ordered = units[order]
-    starts = np.flatnonzero(np.r_[len(units) > 0, ordered[1:] != ordered[:-1]])
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
     labels = [int(u) if isinstance(u, float) and u.is_integer() else u for u in ordered[starts].tolist()]
-    return dict(zip(labels, np.split(times[order], starts[1:])))
+    return zip(labels, np.split(times[order], starts[1:]))
 
 
 def are_whole(trains: Trains) -> bool:
