@@ -34,6 +34,12 @@ def statsmodels(model: Any, X: Array, y: Array, tolerance: float) -> Array:
     return model(y, np.column_stack([np.ones(len(X)), X])).fit(disp=0, tol=tolerance).params
 
 
+def statsmodels_with_errors(model: Any, X: Array, y: Array, tolerance: float) -> Array:
+    fit = model(y, np.column_stack([np.ones(len(X)), X])).fit(disp=0, tol=tolerance)
+    assert len(fit.bse) == len(fit.params)  # it works them out only when asked
+    return fit.params
+
+
 def glum(family: str, X: Array, y: Array, tolerance: float) -> Array:
     fit = GeneralizedLinearRegressor(family=family, alpha=0, gradient_tol=tolerance).fit(X, y)
     return np.append(fit.intercept_, fit.coef_)
@@ -59,11 +65,11 @@ SCIKIT: dict[str, Peer] = {f"scikit-learn {name}": partial(scikit_learn, name) f
 PEERS: dict[str, dict[str, Peer]] = {
     "logit": SCIKIT | {"statsmodels": partial(statsmodels, sm.Logit), "glum": partial(glum, "binomial")},
     "logit with standard errors": {
-        "statsmodels": partial(statsmodels, sm.Logit),
+        "statsmodels": partial(statsmodels_with_errors, sm.Logit),
         "glum": partial(glum_with_errors, "binomial"),
     },
     "poisson with standard errors": {
-        "statsmodels": partial(statsmodels, sm.Poisson),
+        "statsmodels": partial(statsmodels_with_errors, sm.Poisson),
         "glum": partial(glum_with_errors, "poisson"),
     },
     "probit": {"statsmodels": partial(statsmodels, sm.Probit)},

@@ -55,7 +55,7 @@ def notebooks() -> None:
     for number, path in enumerate(NOTEBOOKS):
         if number % 3 == 0:
             baselines.append(run_all(empty))
-        times[path.stem] = run_all(nbformat.read(path, 4))
+        times[path.stem] = statistics.median(run_all(nbformat.read(path, 4)) for _ in range(3))
         note(f"{path.stem}: {times[path.stem]:.1f} s")
     baseline = statistics.median(baselines)
     work = f"Run All of {len(times)} notebooks, against {figure(baseline)} s for imports alone"
