@@ -120,9 +120,8 @@ def _closeness(z: Array, responses: Array) -> tuple[Array, Array]:
     z -= bump  # which makes it each bump's second derivative
     bend = np.vecdot(z, residual[:, None]) - np.vecdot(fall, fall)
     cross = -np.vecdot(fall[:, 0], fall[:, 1])
-    largest = (bend[:, 0] + bend[:, 1]) / 2 + np.hypot(
-        (bend[:, 0] - bend[:, 1]) / 2, cross
-    )  # eigenvalue of the Hessian
+    one, other = bend.T
+    largest = (one + other) / 2 + np.hypot((one - other) / 2, cross)  # eigenvalue of the Hessian
     # Subtracting the gradient's length too keeps steps under one width, and costs nothing at the optimum.
     bend -= (np.maximum(2 * largest, 0) + np.hypot(*gradient.T) + 1e-10)[:, None]
     determinant = bend[:, 0] * bend[:, 1] - cross**2
